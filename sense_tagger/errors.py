@@ -1,0 +1,14 @@
+"""The one error that users are meant to read."""
+
+
+class SenseTaggerError(ValueError):
+    """A fault that the user can mend. The message is one sentence: cause, then remedy."""
+
+
+def check_format(found: int, supported: int, what: object) -> None:
+    """Refuse stored data from a newer release before anything is read from or written to it."""
+    if found > supported:
+        raise SenseTaggerError(
+            f"{what} has format {found}, and this release reads up to format {supported}; "
+            "upgrade sense-tagger to open it."
+        )

@@ -1,0 +1,98 @@
+"""The records that every part shares: documents, lines, labels and predictions."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+Span = tuple[int, int]
+
+HUMAN = "human"
+MODEL_LABELLED = "model-labelled"
+MODEL = "model"
+UNSURE = "unsure"
+
+LINE_ID = re.compile(r"[a-z2-7]{10}-[a-z2-7]{6}")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text with its metadata. A blank line in `text` ends a paragraph."""
+
+    key: str
+    text: str
+    meta: Mapping[str, str] = field(default_factory=dict)
+    # The stretches that are the work itself, where the text also holds boilerplate.
+    body: tuple[Span, ...] | None = None
+    # Footnotes and editors' matter, where the format marks them.
+    notes: tuple[Span, ...] = ()
+    # A table row marks its own target; other hits in its context are not lines.
+    targets: tuple[Span, ...] | None = None
+    # A table row's own cells, which are written back beside ours.
+    cells: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One occurrence of a word. `start` and `end` count characters of the document's text."""
+
+    id: str
+    word: str
+    doc: str
+    start: int
+    end: int
+    left: str
+    target: str
+    right: str
+    in_note: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.left + self.target + self.right
+
+    @property
+    def wording(self) -> str:
+        """Equal for lines that repeat the same words, in whatever document."""
+        return wording_of(self.id)
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """A decision on a line: it has one of `senses`. No sense at all means *unsure*."""
+
+    line: Line
+    senses: frozenset[str]
+    annotator: str
+    origin: str = HUMAN
+    time: str = ""
+    # Set where the labeller gave a group that their sense does not belong to.
+    group: str | None = None
+    guideline: str = ""
+    pre_label: str | None = None
+    # An adjudication or a second look, which replaces the decisions before it.
+    settles: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's answer: its likeliest group, and the likeliest sense within that group."""
+
+    sense: str
+    group: str
+    probability: float
+    perceptual_probability: float | None
+
+
+def digest(text: str, length: int) -> str:
+    # Base 32, since a spreadsheet would read a hexadecimal id such as 12e45 as a number.
+    hashed = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=15).digest()
+    return base64.b32encode(hashed).decode().lower()[:length]
+
+
+def line_id(wording: str, doc: str, repeat: int) -> str:
+    return f"{wording}-{digest(f'{doc}|{repeat}', 6)}"
+
+
+def wording_of(identifier: str) -> str:
+    return identifier.partition("-")[0]

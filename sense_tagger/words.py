@@ -1,0 +1,172 @@
+"""A word under study: its forms, senses and guideline, kept as one TOML file."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from sense_tagger.errors import SenseTaggerError, check_format
+from sense_tagger.lines import UNSURE, Label, digest
+
+FORMAT = 1
+DATA = Path(__file__).parent / "data"
+
+PERCEPTUAL = "perceptual"
+NON_PERCEPTUAL = "non-perceptual"
+OTHER_WORD = "other-word"
+
+
+@dataclass(frozen=True)
+class Sense:
+    name: str
+    group: str
+    meaning: str = ""
+    contested: bool = False
+    examples: tuple[str, ...] = ()
+    # Names that stored labels and models may still use, after a rename or a merge.
+    formerly: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An answer that an annotator can give, and the senses that it stands for."""
+
+    name: str
+    meaning: str
+    senses: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Word:
+    name: str
+    forms: tuple[str, ...]
+    senses: tuple[Sense, ...] = ()
+    guideline: str = ""
+    # Fields of EncoderSettings that differ from the default, such as another language's model.
+    encoder: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w '-]*", self.name):
+            raise SenseTaggerError(
+                f"'{self.name}' cannot name a word; use letters, digits, spaces and hyphens."
+            )
+        if not self.forms or not all(form.strip() for form in self.forms):
+            raise SenseTaggerError(f"The word '{self.name}' has an empty form; list its forms.")
+        names = [name for sense in self.senses for name in (sense.name, *sense.formerly)]
+        for name in names:
+            if names.count(name) > 1 or name.lower() == UNSURE or "|" in name or not name:
+                raise SenseTaggerError(
+                    f"'{name}' cannot name a sense of '{self.name}'; give each sense a name of "
+                    f"its own, other than '{UNSURE}' and without '|'."
+                )
+
+    @cached_property
+    def sense_names(self) -> tuple[str, ...]:
+        return tuple(sense.name for sense in self.senses)
+
+    @cached_property
+    def group_of(self) -> dict[str, str]:
+        return {sense.name: sense.group for sense in self.senses}
+
+    @cached_property
+    def groups(self) -> dict[str, frozenset[str]]:
+        """Each group's senses, in the order of the file."""
+        return {
+            group: frozenset(sense.name for sense in self.senses if sense.group == group)
+            for group in self.group_of.values()
+        }
+
+    @cached_property
+    def current_name(self) -> dict[str, str]:
+        """Today's name for every name that a sense has had."""
+        return {old: sense.name for sense in self.senses for old in (sense.name, *sense.formerly)}
+
+    @cached_property
+    def guideline_version(self) -> str:
+        senses = [(sense.name, sense.group, sense.meaning) for sense in self.senses]
+        return digest(f"{self.guideline}{senses}", 8)
+
+    def resolve(self, senses: Iterable[str]) -> frozenset[str]:
+        """Stored sense names as they are called today."""
+        try:
+            return frozenset(self.current_name[name] for name in senses)
+        except KeyError as error:
+            raise SenseTaggerError(
+                f"A label or model uses the sense {error}, which the file of '{self.name}' no "
+                "longer has; put it back, or list it under `formerly` in the sense that replaced it."
+            ) from None
+
+    def label_group(self, label: Label) -> str | None:
+        """The group of a label; None if it is unsure or spans several groups."""
+        if label.group in self.groups:
+            return label.group
+        groups = {self.group_of[name] for name in self.resolve(label.senses)}
+        return groups.pop() if len(groups) == 1 else None
+
+    def choices(self, fine: bool = False) -> tuple[Choice, ...]:
+        """What annotators choose among: groups and contested senses, or every sense."""
+        members: dict[str, list[Sense]] = {}
+        for sense in self.senses:
+            apart = (fine or sense.contested) and len(self.groups[sense.group]) > 1
+            name = f"{sense.name} ({sense.group})" if apart else sense.group
+            members.setdefault(name, []).append(sense)
+        decided = (
+            Choice(
+                name,
+                senses[0].meaning if len(senses) == 1 else ", ".join(s.name for s in senses),
+                frozenset(sense.name for sense in senses),
+            )
+            for name, senses in members.items()
+        )
+        return (*decided, Choice(UNSURE, "the passage does not tell", frozenset()))
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = asdict(self)
+        fields["senses"] = [_without_blanks(sense) for sense in fields["senses"]]
+        return {"format": FORMAT, **_without_blanks(fields)}
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Word":
+        fields = dict(fields)
+        check_format(fields.pop("format", FORMAT), FORMAT, f"The word '{fields.get('name')}'")
+        senses = tuple(
+            Sense(**{"group": sense["name"], **_with_tuples(sense, "examples", "formerly")})
+            for sense in fields.pop("senses", ())
+        )
+        return cls(senses=senses, **_with_tuples(fields, "forms"))
+
+
+def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _with_tuples(fields: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    lists = {key: fields[key] for key in keys if key in fields}
+    return {**fields, **{k: (v,) if isinstance(v, str) else tuple(v) for k, v in lists.items()}}
+
+
+def is_perceptual(group: str | None) -> bool | None:
+    """None for another word, and for a word whose groups are not about perception."""
+    return {PERCEPTUAL: True, NON_PERCEPTUAL: False}.get(group or "")
+
+
+def read_word(path: Path) -> Word:
+    try:
+        return Word.from_dict(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, TypeError, KeyError) as error:
+        raise SenseTaggerError(
+            f"{path} is not a valid word file ({error}); mend it as docs/own-word.md shows."
+        ) from error
+
+
+def read_words(folder: Path) -> dict[str, Word]:
+
+    words = map(read_word, sorted(folder.glob("*.toml")))
+    return {word.name: word for word in words}
+
+
+def built_in_words() -> dict[str, Word]:
+    return read_words(DATA / "words")
