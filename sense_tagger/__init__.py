@@ -1,0 +1,22 @@
+"""Tag word senses, check them in Doccano, and report shares with honest intervals."""
+
+import importlib
+from typing import Any
+
+# Loaded on first use, so that a command pays only for the libraries that it needs.
+_PUBLIC = {
+    "SenseTaggerError": "errors",
+    "load": "workflows.pipeline",
+}
+
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'sense_tagger' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"sense_tagger.{_PUBLIC[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,60 @@
+"""The command line: which commands there are, and how a failure reaches the user."""
+
+import logging
+import os
+import sqlite3
+import sys
+import warnings
+from collections.abc import Callable
+
+import typer
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.progress import log
+
+app = typer.Typer(
+    name="sense-tagger",
+    help="Tag word senses, check them in Doccano, and report shares with honest intervals.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _command(panel: str, function: Callable[..., None]) -> None:
+    app.command(rich_help_panel=panel)(function)
+
+
+def _group(panel: str, name: str, summary: str, **commands: Callable[..., None]) -> None:
+    group = typer.Typer(help=summary, no_args_is_help=True)
+    for command, function in commands.items():
+        group.command(command.strip("_").replace("_", "-"))(function)
+    app.add_typer(group, name=name, rich_help_panel=panel)
+
+
+LOOP, DATA, MODELS, FINDINGS, EXPLORING = "The loop", "Data", "Models", "Findings", "Exploring"
+
+
+def _quieten_libraries() -> None:
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    logging.getLogger().addHandler(logging.NullHandler())
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+
+
+def main() -> None:
+    _quieten_libraries()
+    # A console with a narrow encoding must not make a command fail at its last step.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="sense-tagger")
+    except SenseTaggerError as error:
+        sys.exit(str(error))
+    except (OSError, sqlite3.OperationalError) as error:
+        sys.exit(
+            f"Reading or writing failed ({error}); check the path, its permissions and the free "
+            "disk space, then run the command again."
+        )
