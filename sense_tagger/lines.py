@@ -31,6 +31,10 @@ class Document:
     targets: tuple[Span, ...] | None = None
     # A table row's own cells, which are written back beside ours.
     cells: Mapping[str, str] = field(default_factory=dict)
+    # A row of a concordance or table: its length says nothing of the size of the corpus.
+    excerpt: bool = False
+    # Text that its owner does not allow users to pass on.
+    licensed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

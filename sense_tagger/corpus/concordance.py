@@ -60,7 +60,9 @@ def _pattern(forms: tuple[str, ...]) -> re.Pattern[str]:
 def find_hits(text: str, word: Word, start: int = 0, end: int | None = None) -> Iterator[Span]:
     """Where the word's forms stand alone: not inside "oversees", nor in "see-saw"."""
     for match in _pattern(word.forms).finditer(text, start, len(text) if end is None else end):
-        if not _ENDS_MID_WORD.search(text, max(start, match.start() - _LONGEST_JOIN), match.start()):
+        if not _ENDS_MID_WORD.search(
+            text, max(start, match.start() - _LONGEST_JOIN), match.start()
+        ):
             yield match.span()
 
 
@@ -110,15 +112,17 @@ def _hits_with_bounds(document: Document, word: Word) -> Iterator[tuple[Span, Sp
             yield hit, stretch
 
 
-def find_lines(document: Document, word: Word) -> Iterator[Line]:
-    """The word's lines in a document, in reading order."""
-    repeats: Counter[str] = Counter()
+def find_lines(
+    document: Document, word: Word, repeats: Counter[tuple[str, str]] | None = None
+) -> Iterator[Line]:
+    """The word's lines in reading order. Rows cut from one document must share `repeats`."""
+    repeats = Counter() if repeats is None else repeats
     notes = sorted(document.notes)
     for hit, within in _hits_with_bounds(document, word):
         context = cut_context(document.text, hit, within)
         wording = _wording(*context)
-        identifier = line_id(wording, document.key, repeats[wording])
-        repeats[wording] += 1
+        identifier = line_id(wording, document.key, repeats[document.key, wording])
+        repeats[document.key, wording] += 1
         note = bisect_right(notes, hit[0], key=lambda span: span[0]) - 1
         in_note = note >= 0 and hit[0] < notes[note][1]
         yield Line(identifier, word.name, document.key, *hit, *context, in_note)

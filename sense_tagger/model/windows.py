@@ -1,0 +1,58 @@
+"""The stretch of a line that a model reads: its own sentence, in plain spelling."""
+
+import re
+from typing import NamedTuple
+
+from sense_tagger.lines import Line
+
+_ABBREVIATIONS = (
+    "p pp v vs cf ch chap vol viz fig figs sec sect no nos op cit mr mrs ms dr st prof".split()
+)
+_SENTENCE_END = re.compile(r"""\n|[.!?]["')\]]*(?= ["'(\[]*[A-ZÀ-Þ])""")
+_ENDS_IN_ABBREVIATION = re.compile(
+    rf"\b(?:(?i:{'|'.join(_ABBREVIATIONS)})|[A-HJ-Z]|[a-z]\.[a-z])\Z"
+)
+_PLAIN = (
+    *(("_", ""), ("*", ""), ("``", '"'), ("''", '"'), ("--", " - "), ("—", " - "), ("–", "-")),
+    *(("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"')),
+)
+_TOKENISER_SPACE = re.compile(r" (?=[,.;:!?)%]|n't\b|'(?:s|d|m|ll|re|ve)\b)|(?<=\() ")
+_SHOUTED = re.compile(r"[A-Z][A-Z']+")
+
+
+class Window(NamedTuple):
+    left: str
+    target: str
+    right: str
+
+
+def _sentence_ends(text: str) -> list[int]:
+    return [
+        end.end()
+        for end in _SENTENCE_END.finditer(text)
+        if end[0] != "."
+        or not _ENDS_IN_ABBREVIATION.search(text, max(0, end.start() - 5), end.start())
+    ]
+
+
+def _plain(text: str) -> str:
+    for written, plain in _PLAIN:
+        text = text.replace(written, plain)
+    return _TOKENISER_SPACE.sub("", text)
+
+
+def sentence_window(line: Line, left_words: int, right_words: int) -> Window:
+    """At most so many words to each side, so that a line's answer rests on nothing far away."""
+    # Twice the words, as a tokenised text spends a place on each punctuation mark.
+    left = _plain(" ".join(line.left.rsplit(" ", 2 * left_words)[-2 * left_words :]))
+    right = _plain(" ".join(line.right.split(" ", 2 * right_words)[: 2 * right_words]))
+    target = line.target
+    left = left[max(_sentence_ends(left + target[:1]), default=0) :]
+    right = right[: min(_sentence_ends(right), default=len(right))]
+    left = " ".join(left.split()[-left_words:])
+    right = " " * right.startswith(" ") + " ".join(right.split()[:right_words])
+    # Capitals for emphasis would break a cased encoder's words into meaningless pieces.
+    if not target.islower() and not target.istitle():
+        left, right = (_SHOUTED.sub(lambda word: word[0].lower(), side) for side in (left, right))
+        target = target.lower()
+    return Window(left, target, right.rstrip())

@@ -1,0 +1,57 @@
+"""The first steps of most commands: find the corpus, read it, and see which words it has."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.progress import log
+from sense_tagger.words import Word
+from sense_tagger.workspace.corpora import Corpus, resolve_corpus
+from sense_tagger.workspace.index import ScanAll, corpus_size, update_index
+from sense_tagger.workspace.store import Workspace
+
+CorpusName = str | Path
+WordNames = Sequence[str] | str | None
+
+
+def open_corpus(
+    workspace: Workspace,
+    name: CorpusName,
+    words: WordNames = None,
+    or_sample: bool = False,
+    scan_all: ScanAll = map,
+) -> tuple[Corpus, list[Word]]:
+    """The corpus, read up to date, and those of the words that occur in it, commonest first."""
+    wanted = {word.name: word for word in workspace.words(words)}
+    corpus = resolve_corpus(workspace, name, or_sample)
+    update_index(workspace, corpus, scan_all)
+    present = [wanted[word] for word in corpus_size(workspace, corpus).lines if word in wanted]
+    if not present:
+        raise SenseTaggerError(
+            f"{corpus.name} has no use of {' or '.join(map(repr, wanted))}; check the path, or "
+            "add the word that you study with: sense-tagger word add WORD"
+        )
+    if words and (absent := wanted.keys() - {word.name for word in present}):
+        log.info("%s has no use of %s.", corpus.name, " or ".join(map(repr, sorted(absent))))
+    return corpus, present
+
+
+def open_corpora(
+    workspace: Workspace, names: Sequence[CorpusName] | CorpusName, words: WordNames = None
+) -> dict[str, tuple[Word, list[Corpus]]]:
+    """By word, the corpora that have it."""
+    found: dict[str, tuple[Word, list[Corpus]]] = {}
+    for name in [names] if isinstance(names, str | Path) else names:
+        corpus, present = open_corpus(workspace, name, words)
+        for word in present:
+            corpora = found.setdefault(word.name, (word, []))[1]
+            if corpus not in corpora:
+                corpora.append(corpus)
+    return found
+
+
+def only_word(words: Sequence[Word]) -> Word:
+    if len(words) > 1:
+        names = ", ".join(word.name for word in words)
+        raise SenseTaggerError(f"This command takes one word; choose from {names} with --word.")
+    return words[0]

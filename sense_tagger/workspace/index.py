@@ -1,0 +1,190 @@
+"""The lines of each corpus, kept in step with its files."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from sense_tagger.corpus.scan import DocumentSummary, Scan, scan_source
+from sense_tagger.corpus.sources import Source, list_sources
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import Line, digest, wording_of
+from sense_tagger.progress import log, track
+from sense_tagger.words import Word
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.store import Workspace
+
+# Like `map`, but free to work elsewhere. It keeps the order.
+ScanAll = Callable[[Callable[[Source], Scan], Sequence[Source]], Iterable[Scan]]
+
+_LINE = "id, word, doc, start, end, left, target, right, in_note"
+_IN_ORDER = "FROM lines INDEXED BY lines_in_order WHERE corpus = ?"
+
+
+@dataclass(frozen=True)
+class CorpusSize:
+    documents: int
+    rows: int
+    # None for a concordance or table, which holds only the words round its hits.
+    words: int | None
+    licensed: bool
+    lines: dict[str, int]
+
+
+def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) -> None:
+    """Read the files that are new or changed. Each is stored whole, so an interrupt loses one."""
+    if corpus.path is None:
+        return
+    if not corpus.path.exists():
+        raise SenseTaggerError(
+            f"The corpus {corpus.name} is no longer at {corpus.path}; its labels are safe, so give "
+            f"its new place with: sense-tagger corpus add {corpus.name} PATH"
+        )
+    words = workspace.words()
+    sought = digest(f"{corpus.reading}{[(word.name, word.forms) for word in words]}", 8)
+    sources = {source.key: source for source in list_sources(corpus.path)}
+    stored = dict(
+        workspace.execute("SELECT key, signature FROM files WHERE corpus = ?", corpus.name)
+    )
+    stale = [s for s in sources.values() if stored.get(s.key) != f"{s.signature}/{sought}"]
+    gone = stored.keys() - sources.keys()
+    with workspace.transaction():
+        for key in gone:
+            _forget_file(workspace, corpus, key)
+    scans = scan_all(partial(scan_source, reading=corpus.reading, words=words), stale)
+    for scan, source in zip(track(scans, f"Reading {corpus.name}", len(stale)), stale, strict=True):
+        with workspace.transaction():
+            _forget_file(workspace, corpus, source.key)
+            complete = store_scan(workspace, corpus, source.key, scan)
+            # A file that repeats another's lines is read anew each time, in case the other goes.
+            signature = f"{source.signature}/{sought}" if complete else ""
+            workspace.insert("files", corpus=corpus.name, key=source.key, signature=signature)
+    _follow_renamed_documents(workspace, corpus)
+    if (stale or gone) and (lost := sum(map(len, orphans(workspace, corpus).values()))):
+        log.info(
+            "%d labelled lines are no longer in %s. Their labels are kept, train and export, but "
+            "count in no share.",
+            lost,
+            corpus.name,
+        )
+
+
+def _forget_file(workspace: Workspace, corpus: Corpus, key: str) -> None:
+    for table, column in (("files", "key"), ("documents", "file"), ("lines", "file")):
+        workspace.execute(
+            f"DELETE FROM {table} WHERE corpus = ? AND {column} = ?", corpus.name, key
+        )
+
+
+def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> bool:
+    """Add a file's documents and lines. False if the corpus had some of the lines already."""
+    workspace.execute_many(
+        "INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            (corpus.name, d.key, file, json.dumps(d.meta), d.licensed, d.excerpt, d.words, d.rows)
+            for d in scan.documents.values()
+        ),
+    )
+    added = workspace.execute_many(
+        f"INSERT OR IGNORE INTO lines VALUES ({', '.join('?' * 13)})",
+        (
+            (corpus.name, file, position, line.id, line.word, line.doc, line.start, line.end)
+            + (line.left, line.target, line.right, line.in_note)
+            + (json.dumps(scan.cells[line.id]) if line.id in scan.cells else None,)
+            for position, line in enumerate(scan.lines)
+        ),
+    )
+    return added == len(scan.lines)
+
+
+def orphans(workspace: Workspace, corpus: Corpus) -> dict[str, list[str]]:
+    """By word, the ids of labelled lines that the corpus no longer has."""
+    rows = workspace.execute(
+        "SELECT DISTINCT word, line_id FROM labels WHERE corpus = ? AND NOT EXISTS (SELECT 1 FROM "
+        "lines WHERE corpus = labels.corpus AND word = labels.word AND id = labels.line_id)",
+        corpus.name,
+    )
+    found = defaultdict(list)
+    for word, identifier in rows:
+        found[word].append(identifier)
+    return dict(found)
+
+
+def ids_worded_like(workspace: Workspace, corpus: Corpus, word: str, identifier: str) -> list[str]:
+    """The lines that have the same words round their target, in whatever document."""
+    wording = wording_of(identifier)
+    rows = workspace.execute(
+        "SELECT id FROM lines WHERE corpus = ? AND word = ? AND id > ? AND id < ?",
+        *(corpus.name, word, f"{wording}-", f"{wording}."),
+    )
+    return [row["id"] for row in rows]
+
+
+def _follow_renamed_documents(workspace: Workspace, corpus: Corpus) -> None:
+    """Renaming a file changes its lines' ids. Where the wording leaves no doubt, labels follow."""
+    at_line = "corpus = ? AND word = ? AND line_id = ?"
+    for word, identifiers in orphans(workspace, corpus).items():
+        for old in identifiers:
+            namesakes = ids_worded_like(workspace, corpus, word, old)
+            if len(namesakes) != 1:
+                continue
+            new = namesakes[0]
+            if any(
+                workspace.value(f"SELECT 1 FROM {table} WHERE {at_line}", corpus.name, word, new)
+                for table in ("labels", "blind_order")
+            ):
+                continue
+            with workspace.transaction():
+                for table in ("labels", "blind_order"):
+                    sql = f"UPDATE {table} SET line_id = ? WHERE {at_line}"
+                    workspace.execute(sql, new, corpus.name, word, old)
+                workspace.execute(
+                    "UPDATE sendings SET line_id = ? WHERE line_id = ? AND round IN "
+                    "(SELECT id FROM rounds WHERE corpus = ? AND word = ?)",
+                    *(new, old, corpus.name, word),
+                )
+
+
+def read_lines(workspace: Workspace, corpus: Corpus, words: Iterable[Word]) -> Iterator[Line]:
+    """Stream the lines of these words, in the order of the corpus."""
+    names = [word.name for word in words]
+    rows = workspace.execute(
+        f"SELECT {_LINE} {_IN_ORDER} AND word IN ({', '.join('?' * len(names))}) "
+        "ORDER BY file, position",
+        corpus.name,
+        *names,
+    )
+    return (Line(*row) for row in rows)
+
+
+def find_line(workspace: Workspace, corpus: Corpus, word: str, identifier: str) -> Line | None:
+    sql = f"SELECT {_LINE} FROM lines WHERE corpus = ? AND word = ? AND id = ?"
+    row = workspace.execute(sql, corpus.name, word, identifier).fetchone()
+    return Line(*row) if row else None
+
+
+def read_cells(workspace: Workspace, corpus: Corpus) -> dict[str, Mapping[str, str]]:
+    """By line id, the user's own cells, for lines that came from a table."""
+    rows = workspace.execute(f"SELECT id, cells {_IN_ORDER} AND cells IS NOT NULL", corpus.name)
+    return {identifier: json.loads(cells) for identifier, cells in rows}
+
+
+def read_summaries(workspace: Workspace, corpus: Corpus) -> dict[str, DocumentSummary]:
+    rows = workspace.execute(
+        "SELECT key, meta, licensed, excerpt, words, rows FROM documents WHERE corpus = ?",
+        corpus.name,
+    )
+    return {key: DocumentSummary(key, json.loads(meta), *rest) for key, meta, *rest in rows}
+
+
+def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
+    documents, rows, words, excerpt, licensed = workspace.execute(
+        "SELECT count(*), total(rows), total(words), max(excerpt), max(licensed) FROM documents "
+        "WHERE corpus = ?",
+        corpus.name,
+    ).fetchone()
+    sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"
+    lines = dict(workspace.execute(sql, corpus.name))
+    licensed = bool(licensed) or corpus.name.upper() in ("BNC", "ACPROSE", "SEP")
+    return CorpusSize(documents, int(rows), None if excerpt else int(words), licensed, lines)

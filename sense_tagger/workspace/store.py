@@ -1,0 +1,160 @@
+"""The workspace: a folder with one SQLite store, the user's words and her models."""
+
+import json
+import os
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sense_tagger.errors import SenseTaggerError, check_format
+from sense_tagger.lines import Line
+from sense_tagger.progress import log
+from sense_tagger.words import Word, built_in_words, read_words
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+FORMAT = 1
+STORE = "store.sqlite3"
+
+WorkspacePath = str | Path | None
+
+
+def workspace_folder(path: WorkspacePath) -> Path:
+    named = path or os.environ.get("SENSE_TAGGER_WORKSPACE") or "workspace"
+    return Path(named).expanduser().resolve()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def pack_line(line: Line) -> str:
+    return json.dumps(astuple(line))
+
+
+def unpack_line(packed: str, identifier: str) -> Line:
+    return replace(Line(*json.loads(packed)), id=identifier)
+
+
+class Workspace:
+    """With `create=False` a missing workspace reads as an empty one, and no folder is made."""
+
+    def __init__(self, path: WorkspacePath = None, create: bool = True) -> None:
+        self.folder = workspace_folder(path)
+        file = self.folder / STORE
+        self.exists = create or file.exists()
+        if create:
+            self._make_folder()
+        self._db = sqlite3.connect(file if self.exists else ":memory:", 120, isolation_level=None)
+        self._db.row_factory = sqlite3.Row
+        try:
+            found = self.value("PRAGMA user_version")
+        except sqlite3.OperationalError:
+            raise
+        except sqlite3.DatabaseError as error:
+            raise SenseTaggerError(
+                f"{file} is damaged or is not a store ({error}); restore it from a backup."
+            ) from error
+        check_format(found, FORMAT, f"The workspace {self.folder}")
+        if not found:
+            self._create_tables()
+
+    def _make_folder(self) -> None:
+        # Only a folder that we make is ours to hide from git. It holds licensed text and passwords.
+        if not self.folder.exists() or not any(self.folder.iterdir()):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / ".gitignore").write_text("*\n", encoding="utf-8")
+
+    def _create_tables(self) -> None:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        with self.transaction():
+            if not self.value("PRAGMA user_version"):
+                statement = ""
+                for row in schema.splitlines(keepends=True):
+                    if sqlite3.complete_statement(statement := statement + row):
+                        self.execute(statement)
+                        statement = ""
+                self.insert("workspace", id=secrets.token_hex(6))
+                self.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        return self._db.execute(sql, values)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> int:
+        with self.transaction():
+            return self._db.executemany(sql, rows).rowcount
+
+    def value(self, sql: str, *values: Any) -> Any:
+        row = self.execute(sql, *values).fetchone()
+        return row[0] if row else None
+
+    def insert(self, table: str, **columns: Any) -> int:
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self.execute(sql, *columns.values()).lastrowid or 0
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All of the block is stored, or none. An inner block joins the outer one."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self.folder / "lock")
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Wait until no other command is at work here. The system frees a killed command's turn."""
+        try:
+            self._lock.acquire(timeout=0.2)
+        except TimeoutError:
+            log.info("Another command is using %s; waiting for it to finish.", self.folder)
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @cached_property
+    def id(self) -> str:
+        return self.value("SELECT id FROM workspace")
+
+    @property
+    def words_folder(self) -> Path:
+        return self.folder / "words"
+
+    def words(self, names: Sequence[str] | str | None = None) -> list[Word]:
+        """The words named, or all. A workspace's file replaces a built-in word of its name."""
+        known = built_in_words() | read_words(self.words_folder)
+        by_lower_case = {name.lower(): word for name, word in known.items()}
+        names = [names] if isinstance(names, str) else names
+        for name in names or ():
+            if name.lower() not in by_lower_case:
+                raise SenseTaggerError(
+                    f"There is no word '{name}'; choose from {', '.join(known)}, "
+                    f"or make it with: sense-tagger word add {name}"
+                )
+        return [by_lower_case[name] for name in dict.fromkeys(map(str.lower, names or known))]
+
+
+@contextmanager
+def open_workspace(path: WorkspacePath) -> Iterator[Workspace]:
+    """The workspace, made if need be, for this command alone."""
+    with closing(Workspace(path)) as workspace, workspace.turn():
+        yield workspace
