@@ -7,6 +7,12 @@ from typing import Any
 _PUBLIC = {
     "SenseTaggerError": "errors",
     "load": "workflows.pipeline",
+    "paraphrase_probabilities": "workflows.compare",
+    "similarity": "workflows.compare",
+    "similarity_scores": "workflows.compare",
+    "similarity_table": "workflows.compare",
+    "threshold_from_labels": "workflows.compare",
+    "threshold_from_share": "workflows.compare",
 }
 
 __all__ = list(_PUBLIC)

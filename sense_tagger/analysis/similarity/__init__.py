@@ -1,0 +1,1 @@
+"""How alike two words, phrases or sentences are."""

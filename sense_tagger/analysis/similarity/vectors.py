@@ -1,0 +1,117 @@
+"""Cosine similarity of whole texts, and of words as they are used in sentences."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+from transformers import AutoModel, AutoModelForSequenceClassification
+
+from sense_tagger.analysis.similarity import paraphrase
+from sense_tagger.analysis.similarity.networks import (
+    fastest_precision,
+    load_checkpoint,
+    tokenize,
+    unpadded_batches,
+)
+from sense_tagger.analysis.similarity.uses import Use
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import written_whole
+from sense_tagger.progress import log
+
+Item = TypeVar("Item", bound=Hashable)
+
+CHECKPOINT = "sentence-transformers/paraphrase-mpnet-base-v2"
+BUNDLED_SCALES = paraphrase.BUNDLED_ADAPTER.with_name("scales.safetensors")
+
+# The layers whose cosines, averaged, best told senses apart on WiC's training pairs.
+_USE_LAYERS = {CHECKPOINT: (12,), paraphrase.CHECKPOINT: (3, 4)}
+# Bounds the memory that vectors take, however long the table is.
+_PAIRS_AT_ONCE = 10_000
+
+
+def text_similarities(pairs: Sequence[tuple[str, str]], device: str) -> np.ndarray:
+    return _mean_cosines(pairs, lambda texts: _text_vectors(texts, device))
+
+
+def use_similarities(pairs: Sequence[tuple[Use, Use]], device: str) -> np.ndarray:
+    # Unscaled, a few large dimensions that all words share would decide the cosine.
+    scales = load_file(BUNDLED_SCALES)
+    return _mean_cosines(
+        pairs, lambda uses: (_use_vectors(uses, device) - scales["mean"]) / scales["deviation"]
+    )
+
+
+def fit_scales(uses: Sequence[Use], path: Path, device: str) -> None:
+    """Save each dimension's mean and standard deviation over a sample of words in use."""
+    vectors = _use_vectors(uses, device)
+    with written_whole(path) as draft:
+        save_file({"mean": vectors.mean(0), "deviation": vectors.std(0)}, draft)
+
+
+def _mean_cosines(
+    pairs: Sequence[tuple[Item, Item]], encode: Callable[[list[Item]], np.ndarray]
+) -> np.ndarray:
+    """`encode` gives an array of items by layers by dimensions."""
+    cosines = []
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        chunk = pairs[start : start + _PAIRS_AT_ONCE]
+        items = list(dict.fromkeys(item for pair in chunk for item in pair))
+        vectors = encode(items)
+        vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
+        unit = dict(zip(items, vectors, strict=True))
+        cosines += [(unit[first] * unit[second]).sum(-1).mean() for first, second in chunk]
+    return np.array(cosines, dtype=float).clip(-1, 1)
+
+
+@cache
+def _encoder(name: str, device: str) -> tuple[Tokenizer, Any]:
+    """A checkpoint, cut after the last layer that is read."""
+    architecture = AutoModel if name == CHECKPOINT else AutoModelForSequenceClassification
+    tokenizer, network = load_checkpoint(name, architecture)
+    del network.base_model.encoder.layer[max(_USE_LAYERS[name]) :]
+    return tokenizer, network.base_model.to(device, fastest_precision(device))
+
+
+@torch.inference_mode()
+def _text_vectors(texts: Sequence[str], device: str) -> np.ndarray:
+    tokenizer, network = _encoder(CHECKPOINT, device)
+    encodings = tokenize(tokenizer, texts)
+    if unread := sum("[UNK]" in encoding.tokens for encoding in encodings):
+        log.info("Texts with signs that the similarity score cannot tell apart: %d.", unread)
+    vectors = np.empty((len(texts), 1, network.config.hidden_size), np.float32)
+    for rows, ids in unpadded_batches(encodings, device, "Encoding texts"):
+        vectors[rows, 0] = network(ids).last_hidden_state.float().mean(1).cpu().numpy()
+    return vectors
+
+
+def _use_vectors(uses: Sequence[Use], device: str) -> np.ndarray:
+    return np.concatenate([_layer_vectors(name, uses, device) for name in _USE_LAYERS], axis=1)
+
+
+@torch.inference_mode()
+def _layer_vectors(name: str, uses: Sequence[Use], device: str) -> np.ndarray:
+    """The mean of each use's word pieces, at each of one checkpoint's chosen layers."""
+    tokenizer, network = _encoder(name, device)
+    layers = _USE_LAYERS[name]
+    encodings = tokenize(tokenizer, [use.sentence for use in uses])
+    vectors = np.empty((len(uses), len(layers), network.config.hidden_size), np.float32)
+    for rows, ids in unpadded_batches(encodings, device, "Encoding sentences"):
+        hidden = network(ids, output_hidden_states=True).hidden_states
+        states = torch.stack([hidden[layer] for layer in layers], dim=2).float().cpu().numpy()
+        for row, pieces in zip(rows, states, strict=True):
+            vectors[row] = pieces[_covered(uses[row], encodings[row].offsets)].mean(0)
+    return vectors
+
+
+def _covered(use: Use, offsets: Sequence[tuple[int, int]]) -> list[bool]:
+    covered = [start < use.end and end > use.start for start, end in offsets]
+    if not any(covered):
+        raise SenseTaggerError(
+            f"{use.sentence[use.start : use.end]!r} holds nothing that can be read; give a word."
+        )
+    return covered
