@@ -47,13 +47,15 @@ class Word:
     guideline: str = ""
     # Fields of EncoderSettings that differ from the default, such as another language's model.
     encoder: Mapping[str, Any] = field(default_factory=dict)
+    # A class of words, such as names. It has no forms: its lines are the targets that tables mark.
+    marked: bool = False
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w '-]*", self.name):
             raise SenseTaggerError(
                 f"'{self.name}' cannot name a word; use letters, digits, spaces and hyphens."
             )
-        if not self.forms or not all(form.strip() for form in self.forms):
+        if not (self.forms or self.marked) or not all(form.strip() for form in self.forms):
             raise SenseTaggerError(f"The word '{self.name}' has an empty form; list its forms.")
         names = [name for sense in self.senses for name in (sense.name, *sense.formerly)]
         for name in names:
@@ -85,6 +87,14 @@ class Word:
         return {old: sense.name for sense in self.senses for old in (sense.name, *sense.formerly)}
 
     @cached_property
+    def senses_called(self) -> dict[str, frozenset[str]]:
+        """What each name of a choice, group or sense stands for, also in lower case."""
+        choices = (*self.choices(), *self.choices(fine=True))
+        names = {choice.name: choice.senses for choice in choices} | self.groups
+        names |= {old: frozenset([name]) for old, name in self.current_name.items()}
+        return {name.lower(): senses for name, senses in names.items()} | names
+
+    @cached_property
     def guideline_version(self) -> str:
         senses = [(sense.name, sense.group, sense.meaning) for sense in self.senses]
         return digest(f"{self.guideline}{senses}", 8)
@@ -96,7 +106,8 @@ class Word:
         except KeyError as error:
             raise SenseTaggerError(
                 f"A label or model uses the sense {error}, which the file of '{self.name}' no "
-                "longer has; put it back, or list it under `formerly` in the sense that replaced it."
+                "longer has; put it back, or list it under `formerly` in the sense that took its "
+                "place."
             ) from None
 
     def label_group(self, label: Label) -> str | None:
@@ -130,7 +141,7 @@ class Word:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Word":
-        fields = dict(fields)
+        fields = {"forms": (), **fields}
         check_format(fields.pop("format", FORMAT), FORMAT, f"The word '{fields.get('name')}'")
         senses = tuple(
             Sense(**{"group": sense["name"], **_with_tuples(sense, "examples", "formerly")})

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import typer
 
+from sense_tagger.cli import data, loop, models, server, tagging
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
@@ -33,6 +34,41 @@ def _group(panel: str, name: str, summary: str, **commands: Callable[..., None])
 
 
 LOOP, DATA, MODELS, FINDINGS, EXPLORING = "The loop", "Data", "Models", "Findings", "Exploring"
+
+_command(LOOP, loop.pre_annotate)
+_command(LOOP, loop.teach)
+_command(LOOP, loop.status)
+_group(
+    LOOP,
+    "server",
+    "Start and stop the workspace's Doccano, and add annotators.",
+    start=server.start,
+    stop=server.stop,
+    status=server.status,
+    add_user=server.add_user,
+)
+_group(
+    DATA,
+    "corpus",
+    "List, add and fetch corpora.",
+    list=data.corpus_list,
+    add=data.corpus_add,
+    fetch=data.corpus_fetch,
+)
+_group(
+    DATA,
+    "labels",
+    "Import and export labels.",
+    import_=data.labels_import,
+    export=data.labels_export,
+)
+_command(DATA, tagging.tag)
+_command(DATA, tagging.vectors)
+_command(MODELS, models.train)
+_command(MODELS, models.evaluate)
+_command(MODELS, models.optimise)
+_command(MODELS, models.best_params)
+_command(MODELS, models.transfer)
 
 
 def _quieten_libraries() -> None:

@@ -59,6 +59,8 @@ def _pattern(forms: tuple[str, ...]) -> re.Pattern[str]:
 
 def find_hits(text: str, word: Word, start: int = 0, end: int | None = None) -> Iterator[Span]:
     """Where the word's forms stand alone: not inside "oversees", nor in "see-saw"."""
+    if not word.forms:
+        return
     for match in _pattern(word.forms).finditer(text, start, len(text) if end is None else end):
         if not _ENDS_MID_WORD.search(
             text, max(start, match.start() - _LONGEST_JOIN), match.start()
@@ -100,6 +102,9 @@ def _wording(left: str, target: str, right: str) -> str:
 def _hits_with_bounds(document: Document, word: Word) -> Iterator[tuple[Span, Span]]:
     text = document.text
     whole = (0, len(text))
+    if word.marked and document.cells.get("word", "").strip() == word.name:
+        yield from ((target, whole) for target in document.targets or ())
+        return
     if document.targets is not None:
         for target in document.targets:
             # A concordancer's hit may take in punctuation or further words.

@@ -1,15 +1,34 @@
-"""Write tagged lines, one row or record a line."""
+"""Write tagged lines and labels, one row or record a line."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sense_tagger.corpus.tables import write_table
-from sense_tagger.lines import Line
-from sense_tagger.words import Word
+from sense_tagger.corpus.columns import DROP_DOWN
+from sense_tagger.corpus.doc_bin import write_doc_bin
+from sense_tagger.corpus.json_lines import write_json_lines
+from sense_tagger.corpus.labelling_tools import doccano_record, prodigy_record
+from sense_tagger.corpus.tables import TABLE_SUFFIXES, check_suffix, column_key, write_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import written_whole
+from sense_tagger.lines import UNSURE, Label, Line, Prediction
+from sense_tagger.words import Word, is_perceptual
 
-LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start", "end")
-COLUMNS = (*LINE_COLUMNS, "sense", "group", "perceptual", "probability", "source")
+_LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start", "end")
+_ANSWER_COLUMNS = ("sense", "group", "perceptual", "probability", "source")
+COLUMNS = (*_LINE_COLUMNS, *_ANSWER_COLUMNS)
+_HISTORY_COLUMNS = ("annotator", "time", "guideline", "pre_label", "settles", "given_group")
+EXPORT_COLUMNS = (
+    *(column for column in COLUMNS if column != "probability"),
+    *(*_HISTORY_COLUMNS, "in_note", "role", "random_corpus", "licensed"),
+)
+# Among a line's cells: the corpus that it belonged to in the workspace that exported it.
+FROM_CORPUS = "from_corpus"
+TOOLS = ("doccano", "prodigy")
+
+_OURS = {*COLUMNS, *EXPORT_COLUMNS, DROP_DOWN}
+# An import would take a user's column for one of these, however she spells it.
+_MISLEADING = {column_key(name) for name in (*_OURS - set(COLUMNS), "line_id", "probability")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,11 +41,56 @@ class TaggedLine:
     perceptual: bool | None
     probability: float | None
     source: str
+    perceptual_probability: float | None = None
 
 
-def line_cells(line: Line, corpus: str) -> tuple[object, ...]:
+class OwnColumns:
+    """The user's columns, which follow ours. One that has a name of ours gets "own_" before it."""
+
+    def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
+        self._names = list(dict.fromkeys(name for row in rows for name in row))
+        self.header: list[str] = []
+        for name in self._names:
+            written = name
+            while (
+                written in _OURS
+                or column_key(written) in _MISLEADING
+                or (written != name and written in self._names)
+                or written in self.header
+            ):
+                written = f"own_{written}"
+            self.header.append(written)
+
+    def cells(self, row: Mapping[str, str]) -> list[str | None]:
+        return [row.get(name) for name in self._names]
+
+
+def users_cells(cells: Mapping[str, str]) -> dict[str, str]:
+    """What is the user's own in a row that we wrote."""
+    return {column: cell for column, cell in cells.items() if cell and column not in _OURS}
+
+
+def _line_cells(line: Line, corpus: str) -> tuple[object, ...]:
     context = (line.left, line.target, line.right)
     return (line.id, corpus, line.doc, line.word, *context, line.start, line.end)
+
+
+def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
+    """A label's cells under EXPORT_COLUMNS, up to `role`."""
+    senses = "|".join(name for name in word.sense_names if name in label.senses) or UNSURE
+    group = word.label_group(label)
+    return (
+        *(*_line_cells(label.line, corpus), senses, group, is_perceptual(group), label.origin),
+        *(label.annotator, label.time, label.guideline, label.pre_label, label.settles),
+        *(label.group, bool(label.line.in_note)),
+    )
+
+
+def check_results_path(path: Path | str, format: str | None = None) -> str:
+    """The extension of a file for `write_results`. Call it before tagging, to refuse early."""
+    if format and format not in TOOLS:
+        raise SenseTaggerError(f"There is no format '{format}'; choose {' or '.join(TOOLS)}.")
+    return check_suffix(Path(path), (".jsonl",) if format else (*TABLE_SUFFIXES, ".spacy"))
 
 
 def write_results(
@@ -36,9 +100,58 @@ def write_results(
     cells: Mapping[str, Mapping[str, str]] | None = None,
     format: str | None = None,
 ) -> None:
-    def table() -> Iterator[tuple[object, ...]]:
-        for row in rows:
-            answer = (row.sense, row.group, row.perceptual, row.probability, row.source)
-            yield (*line_cells(row.line, row.corpus), *answer)
+    """Write by the extension of `path`, or as the JSONL of the labelling tool in `format`."""
+    path = Path(path).expanduser()
+    suffix = check_results_path(path, format)
+    if format:
+        with written_whole(path) as draft:
+            write_json_lines(draft, _tool_records(rows, words, format))
+    elif suffix == ".spacy":
+        with written_whole(path) as draft:
+            write_doc_bin(draft, ((row.line, _prediction(row), _about(row)) for row in rows))
+    else:
+        _write_table(path, rows, words, cells or {}, drop_down=suffix == ".xlsx")
 
-    write_table(path, COLUMNS, table())
+
+def _write_table(
+    path: Path,
+    rows: Iterable[TaggedLine],
+    words: Sequence[Word],
+    cells: Mapping[str, Mapping[str, str]],
+    drop_down: bool,
+) -> None:
+    own = OwnColumns(cells.values())
+    added, empty = ([DROP_DOWN], [None]) if drop_down else ([], [])
+    header = (*_LINE_COLUMNS, "sense", *added, *_ANSWER_COLUMNS[1:], *own.header)
+    table = (
+        (*_line_cells(row.line, row.corpus), row.sense, *empty, row.group, row.perceptual)
+        + (row.probability, row.source, *own.cells(cells.get(row.line.id, {})))
+        for row in rows
+    )
+    choices = [*(g for word in words for g in word.groups), UNSURE]
+    choices += [sense for word in words for sense in word.sense_names]
+    write_table(path, header, table, (DROP_DOWN, list(dict.fromkeys(choices))))
+
+
+def _prediction(row: TaggedLine) -> Prediction:
+    probability = 1.0 if row.probability is None else float(row.probability)
+    perceptual = row.perceptual_probability
+    if perceptual is None and row.perceptual is not None:
+        perceptual = probability if row.perceptual else 1 - probability
+    return Prediction(row.sense or UNSURE, row.group or "", probability, perceptual)
+
+
+def _about(row: TaggedLine) -> dict[str, object]:
+    return {"corpus": row.corpus, "doc": row.line.doc, "word": row.line.word, "source": row.source}
+
+
+def _tool_records(
+    rows: Iterable[TaggedLine], words: Sequence[Word], tool: str
+) -> Iterator[dict[str, object]]:
+    by_name = {word.name: word for word in words}
+    for row in rows:
+        columns = _about(row) | {"probability": row.probability}
+        if tool == "doccano":
+            yield doccano_record(row.line, row.sense or UNSURE, columns)
+        else:
+            yield prodigy_record(row.line, row.sense or UNSURE, by_name[row.line.word], columns)

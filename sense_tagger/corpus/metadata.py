@@ -1,0 +1,26 @@
+"""A document's metadata, under the same names whatever its format."""
+
+import re
+from collections.abc import Mapping
+
+_LONGEST_VALUE = 300
+_OTHER_NAMES = {
+    "author": ("creator", "authors"),
+    "genre": ("type", "text_type"),
+    "year": ("date", "datecreated", "published"),
+}
+
+
+def standard_meta(given: Mapping[str, str | None]) -> dict[str, str]:
+    """Names in lower case, no blanks or essays, and title, author, year and genre if known."""
+    meta = {
+        name.strip().lower(): " ".join(value.split())
+        for name, value in given.items()
+        if value and value.strip() and len(value) <= _LONGEST_VALUE
+    }
+    for name, others in _OTHER_NAMES.items():
+        if name not in meta and (other := next(filter(meta.__contains__, others), None)):
+            meta[name] = meta[other]
+    if year := re.search(r"(?<!\d)[12]\d{3}(?!\d)", meta.get("year", "")):
+        meta["year"] = year[0]
+    return meta

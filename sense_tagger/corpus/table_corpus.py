@@ -1,0 +1,75 @@
+"""A concordance, spreadsheet or JSONL file as a corpus."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from sense_tagger.corpus.columns import Layout, NoTextColumn, find_layout, header_names
+from sense_tagger.corpus.labelling_tools import is_tool_table
+from sense_tagger.corpus.metadata import standard_meta
+from sense_tagger.corpus.rows import read_rows
+from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.tables import parse_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import Document
+from sense_tagger.progress import log
+
+_PROBLEMS_SHOWN = 5
+
+
+def is_concordance(head: str) -> bool:
+    """Whether a .txt file is a table. Indented verse and transcripts have tabs as well."""
+    rows = [row for row in head.split("\n") if row.strip()]
+    if 2 * sum("\t" in row.strip() for row in rows) <= len(rows[30:]) or "\t" not in head:
+        return False
+    with suppress(SenseTaggerError):
+        sample = "\n".join(rows if len(rows) < 20 else rows[:-1]).encode()
+        layout = find_layout(parse_table(sample, ".txt", header=header_names(None)))
+        cells = [row.cells for row in layout.table.rows]
+        regular = sum(sum(map(bool, row)) >= min(3, len(row)) > 1 for row in cells)
+        return layout.has_text and regular >= max(0.9 * len(cells), len(rows) - 30, len(rows) / 4)
+    return False
+
+
+def read_table_corpus(source: Source, reading: Reading) -> Iterator[Document]:
+    names = header_names(reading.columns)
+    table = parse_table(source.read_bytes(), source.table_name, reading.encoding, names)
+    try:
+        layout = find_layout(table, reading.columns)
+        layout.require_text()
+    except NoTextColumn:
+        if source.alone:
+            raise
+        log.info("Left out %s, which has no column of text; --columns would name one.", source.key)
+        return
+    if not source.alone and {"id", "corpus", "target", "source"} <= set(table.columns):
+        log.info("Left out %s, which sense-tagger wrote.", source.key)
+        return
+    yield from _documents(layout, source)
+
+
+def _documents(layout: Layout, source: Source) -> Iterator[Document]:
+    whole_texts = source.suffix == ".jsonl" and not is_tool_table(layout.table)
+    problems = []
+    for row in read_rows(layout):
+        document = row.document
+        if row.problem:
+            problems.append(f"row {row.number} ({row.problem})")
+        elif whole_texts and document.targets is None:
+            meta = _nested_meta(document.cells.get("meta", "")) | dict(document.meta)
+            document = replace(document, meta=meta, excerpt=False)
+        if document.text.strip() or row.problem:
+            yield document
+    if problems:
+        shown = ", ".join(problems[:_PROBLEMS_SHOWN])
+        more = len(problems) - _PROBLEMS_SHOWN
+        rest = f" and {more:,} more rows" if more > 0 else ""
+        log.info("In %s no target can be told for %s%s.", source.key, shown, rest)
+
+
+def _nested_meta(cell: str) -> dict[str, str]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(meta := json.loads(cell), dict):
+            return standard_meta({k: str(v) for k, v in meta.items() if isinstance(v, str | int)})
+    return {}

@@ -1,0 +1,211 @@
+"""Bring labels in from a table, and write them all out."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sense_tagger.corpus.columns import find_layout, header_names
+from sense_tagger.corpus.labelling_tools import is_tool_table
+from sense_tagger.corpus.results import EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
+from sense_tagger.corpus.rows import RowProblem, TableRow, read_rows
+from sense_tagger.corpus.tables import check_suffix, read_table, write_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import HUMAN, MODEL_LABELLED
+from sense_tagger.workflows.importing.decisions import LABEL_FIELDS, is_prediction, is_yes
+from sense_tagger.workflows.importing.entries import Entry, EntryReader, Sieve, contradictions
+from sense_tagger.workflows.importing.placing import Placer
+from sense_tagger.workflows.importing.roles import give_roles, unmark_random
+from sense_tagger.workflows.importing.row_words import is_of_another_word, new_words
+from sense_tagger.workflows.opening import CorpusName, WordNames
+from sense_tagger.workspace.blind_order import read_roles
+from sense_tagger.workspace.corpora import known_corpora, mark_random, resolve_corpus
+from sense_tagger.workspace.index import corpus_size, read_cells
+from sense_tagger.workspace.labels import add_labels, read_labels
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.word_files import save_word
+
+
+@dataclass(frozen=True, order=True)
+class UnusedRow:
+    row: int
+    cause: str
+
+
+@dataclass
+class Imported:
+    rows: int
+    added: int = 0
+    # The labels added, by corpus and word.
+    by_corpus: dict[str, Counter[str]] = field(default_factory=dict)
+    new_lines: int = 0
+    already_stored: int = 0
+    predictions: int = 0
+    unlabelled: int = 0
+    of_other_words: int = 0
+    # Labels that were kept although their corpus does not have their line.
+    outside_corpus: int = 0
+    # Senses that the word lacks, and the number of rows whose group stood in for each.
+    unknown_senses: Counter[str] = field(default_factory=Counter)
+    new_words: dict[str, Path] = field(default_factory=dict)
+    unused: list[UnusedRow] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Exported:
+    path: Path
+    labels: int
+    by_origin: dict[str, int]
+
+
+def import_labels(
+    name: CorpusName,
+    file: str | Path,
+    word: str | None = None,
+    annotator: str | None = None,
+    origin: str = HUMAN,
+    random: bool = False,
+    columns: str | None = None,
+    encoding: str | None = None,
+    workspace: WorkspacePath = None,
+) -> Imported:
+    """Store a table's labels, all or none. Rows with no line here make the corpus `name`."""
+    if origin not in (HUMAN, MODEL_LABELLED):
+        raise SenseTaggerError(f"'{origin}' is no origin; give {HUMAN} or {MODEL_LABELLED}.")
+    if not str(name).strip():
+        raise SenseTaggerError("The corpus has no name; give one before the file.")
+    table = _read_label_table(file, columns, encoding)
+    result = Imported(len(table), predictions=sum(map(is_prediction, table)))
+    with open_workspace(workspace) as store, ExitStack() as undo, store.transaction():
+        known = store.words()
+        for new in new_words(table, known, word) if result.predictions < len(table) else ():
+            result.new_words[new.name] = path = save_word(store, new)
+            undo.callback(path.unlink)
+        rows = [row for row in table if not is_prediction(row)]
+        rows = [row for row in rows if not (word and is_of_another_word(row, word, known))]
+        result.of_other_words = len(table) - result.predictions - len(rows)
+        if rows:
+            placer = Placer(store, str(name))
+            wanted = store.words(word)[0] if word else None
+            reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin)
+            entries = _read_entries(reader, result)
+            added = _sift(Sieve(store, bool(annotator)), entries, result)
+            _refuse_if_nothing_was_used(file, result, rows)
+            _store(store, placer, entries, added, random, result)
+        undo.pop_all()
+    return result
+
+
+def _read_label_table(
+    file: str | Path, columns: str | None, encoding: str | None
+) -> list[TableRow]:
+    layout = find_layout(read_table(file, encoding, header_names(columns)), columns)
+    if not layout.table.rows:
+        raise SenseTaggerError(f"{file} has no rows; check that it is the file that you saved.")
+    rows = list(read_rows(layout, each_answer=True))
+    if not any(row.line_id for row in rows):
+        layout.require_text()
+    if layout.columns.keys().isdisjoint(LABEL_FIELDS) and not is_tool_table(layout.table):
+        raise layout.refusal("sense, group or perceptual", "sense=Meaning")
+    return rows
+
+
+def _read_entries(reader: EntryReader, result: Imported) -> list[Entry]:
+    entries = []
+    for row in reader.rows:
+        try:
+            if entry := reader.read(row):
+                entries.append(entry)
+            else:
+                result.unlabelled += 1
+        except RowProblem as problem:
+            result.unused.append(UnusedRow(row.number, str(problem)))
+    contradicted = {
+        id(entry): UnusedRow(entry.row.number, why) for entry, why in contradictions(entries)
+    }
+    result.unused += contradicted.values()
+    return [entry for entry in entries if id(entry) not in contradicted]
+
+
+def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entry]:
+    added = []
+    for entry in entries:
+        try:
+            if sieve.is_new(entry):
+                added.append(entry)
+            else:
+                result.already_stored += 1
+        except RowProblem as problem:
+            result.unused.append(UnusedRow(entry.row.number, str(problem)))
+    result.unused.sort()
+    return added
+
+
+def _refuse_if_nothing_was_used(file: object, result: Imported, rows: Sequence[TableRow]) -> None:
+    if len(result.unused) == len(rows):
+        first = result.unused[0]
+        raise SenseTaggerError(f"No row of {file} can be used. Row {first.row}: {first.cause}.")
+
+
+def _store(
+    store: Workspace,
+    placer: Placer,
+    entries: Sequence[Entry],
+    added: Sequence[Entry],
+    random: bool,
+    result: Imported,
+) -> None:
+    result.added, result.new_lines = len(added), placer.store_new_lines()
+    for entry in added:
+        add_labels(store, entry.corpus.name, [entry.label])
+        result.by_corpus.setdefault(entry.corpus.name, Counter())[entry.word.name] += 1
+        result.outside_corpus += entry.label.line.id in placer.outside
+        result.unknown_senses.update([entry.unknown_sense] if entry.unknown_sense else [])
+    if placer.corpus and result.new_lines and not random:
+        sources = {(entry.row["corpus"], is_yes(entry.row["random_corpus"])) for entry in entries}
+        # The export of one random sample is that sample again.
+        if len(sources) == 1 and sources.pop()[1] and _lines(store, placer) == result.new_lines:
+            mark_random(store, placer.corpus)
+        else:
+            unmark_random(store, placer.corpus)
+    give_roles(store, entries, added, random)
+
+
+def _lines(store: Workspace, placer: Placer) -> int:
+    return sum(corpus_size(store, placer.corpus).lines.values()) if placer.corpus else 0
+
+
+def export_labels(
+    corpora: Sequence[CorpusName] | CorpusName | None = None,
+    *,
+    output: str | Path,
+    words: WordNames = None,
+    workspace: WorkspacePath = None,
+) -> Exported:
+    """Write every label ever given, oldest first within a word. Default: those of every corpus."""
+    check_suffix(output := Path(output))
+    names = [corpora] if isinstance(corpora, str | Path) else corpora or ()
+    origins: Counter[str] = Counter()
+    with closing(Workspace(workspace, create=False)) as store:
+        named = dict.fromkeys(resolve_corpus(store, name) for name in names)
+        chosen = list(named or known_corpora(store).values())
+        # A label whose word has lost its file must stop the export, not drop out of it.
+        labelled = [row[0] for row in store.execute("SELECT DISTINCT word FROM labels")]
+        chosen_words = store.words(words or labelled)
+        cells = {corpus: read_cells(store, corpus) for corpus in chosen}
+        own = OwnColumns(row for by_line in cells.values() for row in by_line.values())
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for corpus in chosen:
+                about = (corpus.random, corpus_size(store, corpus).licensed)
+                for word in chosen_words:
+                    roles = read_roles(store, corpus, word)
+                    for label in read_labels(store, corpus, word):
+                        origins[label.origin] += 1
+                        kept = cells[corpus].get(label.line.id, {})
+                        ours = label_cells(label, word, kept.get(FROM_CORPUS, corpus.name))
+                        yield (*ours, roles.get(label.line.id), *about, *own.cells(kept))
+
+        write_table(output, (*EXPORT_COLUMNS, *own.header), rows())
+    return Exported(output, origins.total(), dict(origins))
