@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 Span = tuple[int, int]
 
@@ -86,6 +87,15 @@ class Prediction:
     group: str
     probability: float
     perceptual_probability: float | None
+
+
+def pack_prediction(prediction: Prediction) -> str:
+    """A prediction as a string, which a spaCy span can carry as its id through a DocBin."""
+    return json.dumps(astuple(prediction))
+
+
+def unpack_prediction(packed: str) -> Prediction:
+    return Prediction(*json.loads(packed))
 
 
 def digest(text: str, length: int) -> str:

@@ -14,10 +14,12 @@ _bar_is_showing = False
 
 
 @contextmanager
-def progress_bar(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+def progress_bar(
+    description: str, total: float | None = None, shown: bool = True
+) -> Iterator[Callable[[float], None]]:
     """A bar with the time left, on a terminal only. Yields the function that advances it."""
     global _bar_is_showing
-    if _bar_is_showing or not sys.stderr.isatty():
+    if _bar_is_showing or not shown or not sys.stderr.isatty():
         yield lambda steps: None
         return
     from rich.console import Console

@@ -29,7 +29,9 @@ OptionalOutput = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option("--model", help="A saved model's name or folder, or 'bundled'. Default: the one in use."),
+    Option(
+        "--model", help="A saved model's name or folder, or 'bundled'. Default: the one in use."
+    ),
 ]
 Device = Annotated[
     Literal["auto", "cpu", "cuda", "mps"], Option("--device", help="Where to encode and train.")
@@ -47,5 +49,13 @@ Columns = Annotated[
     Option(
         "--columns",
         help="Which column is which, by name or number: 'text=Sentence' or 'left=2,hit=3,right=4'.",
+    ),
+]
+Url = Annotated[
+    str | None,
+    Option(
+        "--url",
+        help="A Doccano that someone else runs, with a superuser's login in DOCCANO_USERNAME and "
+        "DOCCANO_PASSWORD. Later rounds remember it.",
     ),
 ]

@@ -14,6 +14,7 @@ def emit(result: Result, as_json: bool, show: Callable[[Result], None]) -> None:
         print(json.dumps(result, default=_plain, indent=2))
     else:
         show(result)
+    sys.stdout.flush()
 
 
 def _plain(value: Any) -> Any:

@@ -5,9 +5,31 @@ from typing import NamedTuple
 
 from sense_tagger.lines import Line
 
-_ABBREVIATIONS = (
-    "p pp v vs cf ch chap vol viz fig figs sec sect no nos op cit mr mrs ms dr st prof".split()
-)
+_ABBREVIATIONS = [
+    "p",
+    "pp",
+    "v",
+    "vs",
+    "cf",
+    "ch",
+    "chap",
+    "vol",
+    "viz",
+    "fig",
+    "figs",
+    "sec",
+    "sect",
+    "no",
+    "nos",
+    "op",
+    "cit",
+    "mr",
+    "mrs",
+    "ms",
+    "dr",
+    "st",
+    "prof",
+]
 _SENTENCE_END = re.compile(r"""\n|[.!?]["')\]]*(?= ["'(\[]*[A-ZÀ-Þ])""")
 _ENDS_IN_ABBREVIATION = re.compile(
     rf"\b(?:(?i:{'|'.join(_ABBREVIATIONS)})|[A-HJ-Z]|[a-z]\.[a-z])\Z"

@@ -41,7 +41,7 @@ class State(StrEnum):
     EDITED = "edited"
 
 
-WAITING = (State.PENDING, State.OPEN, State.BLANK)
+WAITING = (State.PENDING, State.OPEN)
 
 
 @dataclass

@@ -1,0 +1,62 @@
+"""Doccano in a venv of its own, since its dependencies cannot stand beside spaCy's."""
+
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from uv import find_uv_bin
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import cache_folder
+from sense_tagger.lines import digest
+from sense_tagger.progress import log, progress_bar
+from sense_tagger.words import DATA
+
+FILES = DATA / "doccano"
+SERVE = FILES / "serve.py"
+DATABASE = "db.sqlite3"
+_INHERITED = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "HOME")
+
+
+def server_environment(**settings: str) -> dict[str, str]:
+    """Little is inherited: a stray DEBUG or DATABASE_URL would change what Doccano does."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return {**inherited, "PYTHONUTF8": "1", **settings}
+
+
+def python_of(installation: Path) -> Path:
+    return installation / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def _run(*command: str | Path, environment: dict[str, str] | None = None) -> None:
+    done = subprocess.run(command, cwd=FILES, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        cause = (done.stderr.strip().splitlines() or ["no message"])[-1].strip()
+        raise SenseTaggerError(
+            f"Doccano could not be installed ({cause}); check that this machine reaches PyPI and "
+            "has 1 GB free, then run this again."
+        )
+
+
+def installed_doccano() -> Path:
+    """A folder with Doccano's venv, and an empty database that a new workspace can copy."""
+    pins = (FILES / "requirements.txt").read_text() + (FILES / "overrides.txt").read_text()
+    folder = cache_folder("doccano") / digest(f"{pins}{sys.base_prefix}{sys.version}", 10)
+    finished = folder / "finished"
+    with FileLock(folder.with_suffix(".lock")):
+        if not finished.exists() or not python_of(folder).exists():
+            log.info("Installing Doccano (about 500 MB) in %s, once.", folder)
+            shutil.rmtree(folder, ignore_errors=True)
+            uv, python = find_uv_bin(), python_of(folder)
+            with progress_bar("Installing Doccano"):
+                _run(uv, "venv", "--no-project", "--python", sys.executable, folder / "venv")
+                pinned = ("-r", "requirements.txt", "--override", "overrides.txt")
+                _run(uv, "pip", "install", "--python", python, *pinned)
+                environment = server_environment(SECRET_KEY=secrets.token_urlsafe())
+                _run(python, SERVE, folder, environment=environment)
+            finished.touch()
+    return folder

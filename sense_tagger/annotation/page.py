@@ -1,0 +1,64 @@
+"""What an annotator sees: the labels, their keys, the guideline and the passage."""
+
+import html
+import re
+from string import ascii_lowercase
+
+from sense_tagger.lines import UNSURE, Line
+from sense_tagger.words import Choice, Word
+
+KEYS = "Enter accepts a line, its number key changes the label, and the right arrow goes on."
+# The Okabe and Ito palette, which colour-blind readers can tell apart, less its black and yellow.
+_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
+_HOTKEYS = "123456789" + ascii_lowercase
+_SHOWN_LEFT, _SHOWN_RIGHT = 300, 220
+
+
+def label_text(choice: Choice) -> str:
+    """The guideline is hidden in a dialog, so a label has to explain itself."""
+    text = f"{choice.name}: {choice.meaning}" if choice.meaning else choice.name
+    return text if len(text) <= 100 else f"{text[:99]}…"
+
+
+def label_type(text: str, place: int, unsure: bool) -> dict[str, str | None]:
+    key = "0" if unsure else _HOTKEYS[place : place + 1] or None
+    colour = "#757575" if unsure else _COLOURS[place % len(_COLOURS)]
+    return {"text": text, "suffix_key": key, "background_color": colour}
+
+
+def passage(line: Line, remark: str = "") -> tuple[str, int]:
+    """The text to show, and where its target starts."""
+    left, right = line.left, line.right
+    if len(left) > _SHOWN_LEFT:
+        left = "… " + left[-_SHOWN_LEFT:].split(" ", 1)[-1]
+    if len(right) > _SHOWN_RIGHT:
+        right = right[:_SHOWN_RIGHT].rsplit(" ", 1)[0] + " …"
+    return left + line.target + right + (f"\n[{remark}]" if remark else ""), len(left)
+
+
+def utf16_length(text: str) -> int:
+    """The page counts offsets as JavaScript does, an emoji as two."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _cell(text: str) -> str:
+    return re.sub(r"([\\|*_`\[\]])", r"\\\1", html.escape(" ".join(text.split()), quote=False))
+
+
+def guideline(word: Word) -> str:
+    """Markdown. The word's own guideline may use Markdown too, but no HTML."""
+    rows = (
+        f"| {' | '.join(map(_cell, (s.name, s.group, s.meaning, ' '.join(s.examples))))} |"
+        for s in word.senses
+    )
+    return "\n".join(
+        [
+            f"## The senses of *{_cell(word.name)}*\n",
+            f"{KEYS} The key of the label that is already chosen removes it. Some lines come with "
+            f"no label, on purpose: choose one, then press Enter. Key 0 is *{UNSURE}*.\n",
+            "| sense | group | meaning | example |\n|---|---|---|---|",
+            *rows,
+            "",
+            word.guideline.replace("<", "&lt;"),
+        ]
+    )

@@ -1,0 +1,204 @@
+"""The loop's commands: pre-annotate, teach and status."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import sense_tagger
+from sense_tagger.cli import options
+from sense_tagger.cli.output import count, emit, percent, percent_with_interval, print_table
+
+if TYPE_CHECKING:
+    from sense_tagger.annotation.rounds import OpenRound
+    from sense_tagger.learning.scores import Accuracy
+    from sense_tagger.workflows.lessons import Lesson
+    from sense_tagger.workflows.status import Status
+    from sense_tagger.workflows.teach import Taught
+
+_KEPT = "as in the last round, at first"
+Uncertain = Annotated[
+    int | None, Option("-n", min=0, help=f"Uncertain lines in a round; {_KEPT} 50.")
+]
+Blind = Annotated[int | None, Option("--blind", min=0, help=f"Blind lines in a round; {_KEPT} 20.")]
+Senses = Annotated[
+    bool | None, Option("--senses/--groups", help="Offer every fine sense as a choice, or groups.")
+]
+Annotators = Annotated[
+    list[str] | None,
+    Option("--annotator", help="Who gets lines; repeat it for several. Default: all you added."),
+]
+Overlap = Annotated[
+    float | None,
+    Option("--overlap", min=0, max=1, help=f"Share of lines for several annotators; {_KEPT} 0.2."),
+]
+Readers = Annotated[
+    int | None, Option("--readers", min=2, help=f"Annotators of each shared line; {_KEPT} 2.")
+]
+Adjudicator = Annotated[
+    str | None, Option("--adjudicator", help="Who settles disputes. Default: the first annotator.")
+]
+
+
+def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) -> None:
+    from sense_tagger.annotation.page import KEYS
+
+    where = f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
+    if not rounds:
+        print(f"No line is waiting.\nNext: sense-tagger estimate {shlex.quote(corpus)}{where}")
+        return
+    own = sense_tagger.server_status(workspace=workspace).url
+    passwords = sense_tagger.annotator_passwords(workspace)
+    for annotator in dict.fromkeys(each.annotator for each in rounds):
+        theirs = [each for each in rounds if each.annotator == annotator]
+        server = theirs[0].url.rpartition("/projects/")[0]
+        password = f", password {passwords[annotator]}" if server == own else ""
+        print(f"1. Log in at {server}/auth as {annotator}{password}\n2. Then open:")
+        for each in theirs:
+            print(f"   {each.word} ({count(each.lines, 'line')}): {each.url}")
+        print()
+    print(f"Keys: {KEYS}\nNext: sense-tagger teach {shlex.quote(corpus)}{where}")
+
+
+def pre_annotate(
+    corpus: options.Corpus,
+    word: options.Words = None,
+    n: Uncertain = None,
+    blind: Blind = None,
+    senses: Senses = None,
+    send_all: Annotated[
+        bool, Option("--all", help="After the blind draw, send the rest too, pre-labelled.")
+    ] = False,
+    annotator: Annotators = None,
+    overlap: Overlap = None,
+    readers: Readers = None,
+    adjudicator: Adjudicator = None,
+    url: options.Url = None,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tag a corpus, and send a round of its lines to Doccano.
+
+    Example: sense-tagger pre-annotate PHILO --word see -n 30
+    """
+    result = sense_tagger.pre_annotate(
+        *(corpus, word),
+        **{"n": n, "blind": blind, "senses": senses, "send_all": send_all, "url": url},
+        **{"annotators": annotator, "overlap": overlap, "readers": readers},
+        **{"adjudicator": adjudicator, "model": model, "device": device, "workspace": workspace},
+    )
+    emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))
+
+
+def _accuracy(found: "Accuracy | None") -> str:
+    return percent_with_interval(found.accuracy, found.low, found.high) if found else "-"
+
+
+def _show_lesson(lesson: "Lesson") -> None:
+    print(
+        f"{lesson.word}: {count(lesson.labels, 'new label')} ({lesson.unsure} unsure); "
+        f"{lesson.corrected} of {count(lesson.pre_labelled, 'pre-label')} corrected."
+    )
+    if lesson.kept_aside:
+        print(
+            f"  Cross-validation shows the retrained model to be clearly worse, so it is kept "
+            f"aside as {lesson.kept_aside}. Check the labels with --review. In use: {lesson.model}."
+        )
+    elif lesson.retrained:
+        moved = "" if lesson.shift is None else f"; it retags {percent(lesson.shift)} of the corpus"
+        print(f"  Retrained on {count(lesson.training_labels, 'label')} as {lesson.model}{moved}.")
+    else:
+        print(f"  No new training label, so the model is still {lesson.model or 'missing'}.")
+    if lesson.after:
+        print(
+            f"  Accuracy on {count(lesson.after.lines, 'blind line')}, with 95% interval: "
+            f"before {_accuracy(lesson.before)}, after {_accuracy(lesson.after)}."
+        )
+    elif not lesson.blind_left_out:
+        print("  No blind line is labelled yet, so accuracy is not measured.")
+    if lesson.blind_left_out:
+        print(
+            f"  {count(lesson.blind_left_out, 'blind line')} cannot measure accuracy, as the model "
+            "has trained on the same words. They still count in `estimate`."
+        )
+    if lesson.disputed:
+        print(f"  {count(lesson.disputed, 'line')} in dispute; none trains until it is settled.")
+    if lesson.stopped_paying:
+        print("  More uncertain lines have stopped paying; go on with blind ones alone, by -n 0.")
+
+
+def teach(
+    corpus: options.Corpus,
+    word: options.Words = None,
+    n: Uncertain = None,
+    blind: Blind = None,
+    senses: Senses = None,
+    watch: Annotated[
+        bool, Option("--watch", help="Keep running, and teach whenever a round is finished.")
+    ] = False,
+    review: Annotated[
+        bool, Option("--review", help="Send back the labels that are most likely slips.")
+    ] = False,
+    annotator: Annotators = None,
+    overlap: Overlap = None,
+    readers: Readers = None,
+    adjudicator: Adjudicator = None,
+    url: options.Url = None,
+    device: options.Device = "auto",
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Pull the confirmed decisions, retrain, and send the next round.
+
+    Example: sense-tagger teach PHILO --watch
+    """
+
+    def show(taught: "Taught") -> None:
+        for lesson in taught.words:
+            _show_lesson(lesson)
+        print(*taught.notices, "", sep="\n")
+        show_rounds(taught.corpus, taught.rounds, workspace)
+
+    given = {"n": n, "blind": blind, "senses": senses, "review": review, "url": url}
+    team = {
+        "annotators": annotator,
+        "overlap": overlap,
+        "readers": readers,
+        "adjudicator": adjudicator,
+    }
+    run = sense_tagger.watch if watch else sense_tagger.teach
+    result = run(corpus, word, **given, **team, device=device, workspace=workspace)
+    for taught in result if watch else [result]:
+        emit(taught, as_json, show)
+
+
+def _show_status(found: "Status") -> None:
+    if found.words:
+        print_table(
+            ("corpus", "word", "lines", "labels", "blind", "disputed", "open rounds", "model"),
+            (
+                (w.corpus, w.word, w.lines, w.labels, w.blind_labels, w.disputed)
+                + (f"{w.open_rounds} ({count(w.waiting, 'line')})" if w.waiting else 0, w.model)
+                for w in found.words
+            ),
+        )
+    else:
+        print(f"There is nothing in {found.workspace} yet.")
+    print(*(notice for word in found.words for notice in word.notices), "", sep="\n")
+    for step in dict.fromkeys(word.next for word in found.words) or [found.next]:
+        print(f"Next: {step}")
+
+
+def status(
+    corpus: Annotated[str | None, Argument(metavar="[CORPUS]", help="Only this corpus.")] = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show lines, labels, open rounds and models, and what to do next.
+
+    Example: sense-tagger status
+    """
+    emit(sense_tagger.status(corpus, workspace=workspace), as_json, _show_status)

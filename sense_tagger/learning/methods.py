@@ -1,0 +1,105 @@
+"""Ways of training a word's model: the default, the presets, and retraining a bundled head."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.learning.examples import Examples
+from sense_tagger.model.features import Features
+from sense_tagger.model.settings import EncoderSettings, settings_for
+from sense_tagger.model.tagger import Outputs, Tagger, allowed_outputs
+from sense_tagger.words import Word
+
+if TYPE_CHECKING:
+    from sense_tagger.model.head import Head
+
+# By name, so that choosing a method does not import torch.
+HEADS = {
+    "mlp": "sense_tagger.model.mlp:MLPHead",
+    "tied": "sense_tagger.model.tied:TiedHead",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    # None stands for the encoder that the word's file names.
+    settings: Features | None = None
+    head: str = "mlp"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    # Learn groups alone, with no finer sense.
+    by_group: bool = False
+    prior: Tagger | None = None
+    seed: int = 0
+    device: str = "auto"
+
+    def features(self, word: Word) -> Features:
+        return self.settings or settings_for(word)
+
+    def estimator(self) -> "Head":
+        kind = resolve_name(HEADS[self.head])
+        head = kind(self.prior.network) if self.prior else kind()
+        takes = head.get_params(deep=False)
+        if unknown := self.options.keys() - takes.keys():
+            raise SenseTaggerError(
+                f"The {self.head} head has no setting --{unknown.pop()}; leave that option out."
+            )
+        common = {"seed": self.seed, "device": self.device}
+        return head.set_params(**{k: v for k, v in common.items() if k in takes}, **self.options)
+
+    def _sense_sets(self, examples: Examples) -> list[frozenset[str]]:
+        word = examples.word
+        if not self.by_group:
+            return [label.senses for label in examples.labels]
+        return [word.groups.get(word.label_group(x) or "", x.senses) for x in examples.labels]
+
+    def _outputs(self, word: Word, sense_sets: list[frozenset[str]]) -> Outputs:
+        """The prior's, then one for each set of senses that the labels use and tell apart."""
+        known = self.prior.outputs if self.prior else ()
+        covered = word.resolve(name for output in known for name in output)
+        distinct, alike = list(dict.fromkeys(sense_sets)), defaultdict(list)
+        for sense in word.senses:
+            used_in = tuple(sense.name in senses for senses in distinct)
+            # Beside a prior, a new sense needs a label that the prior's senses cannot explain.
+            if any(sense.name in senses and not senses & covered for senses in distinct):
+                alike[sense.group, used_in].append(sense.name)
+        return (*known, *map(tuple, alike.values()))
+
+    def fit(self, examples: Examples, weights: Any = None) -> Tagger:
+        word, sense_sets = examples.word, self._sense_sets(examples)
+        outputs = self._outputs(word, sense_sets)
+        allowed = allowed_outputs(word, outputs, sense_sets)
+        network = self.estimator().fit(examples.vectors, allowed, weights).network_
+        learned = frozenset(line.id for line in examples.lines)
+        return Tagger(
+            *(word, self.features(word), network, outputs),
+            trained_on=learned | self.prior.trained_on if self.prior else learned,
+            about={"head": self.head, "options": dict(self.options), "seed": self.seed},
+            device=self.device,
+        )
+
+
+PRESETS = {
+    "study": Method(
+        EncoderSettings("google-bert/bert-base-uncased", 12, left=200, right=200, quantised=False),
+        options={"lr": 0.01, "batch": 46, "epochs": 50, "hidden": 323, "wdecay": 0.01},
+        by_group=True,
+    ),
+}
+
+
+def choose_method(
+    preset: str | None = None, seed: int = 0, device: str = "auto", **options: Any
+) -> Method:
+    """A method that trains from nothing. Options that are None keep the preset's values."""
+    if preset is not None and preset.lower() not in PRESETS:
+        raise SenseTaggerError(f"There is no preset '{preset}'; choose from {', '.join(PRESETS)}.")
+    method = PRESETS[preset.lower()] if preset else Method()
+    given = {name: value for name, value in options.items() if value is not None}
+    return replace(method, options={**method.options, **given}, seed=seed, device=device)
+
+
+def tied_to(prior: Tagger) -> Method:
+    return Method(prior.settings, "tied", prior=prior, device=prior.device)

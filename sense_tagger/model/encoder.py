@@ -1,0 +1,99 @@
+"""The one place where lines become vectors."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from sense_tagger.lines import Line, digest
+from sense_tagger.model.checkpoints import checkpoint_folder
+from sense_tagger.model.device import resolve_device
+from sense_tagger.model.pieces import Splitter
+from sense_tagger.model.runners import RUNNER_VERSION, OnnxRunner, TorchRunner, can_quantise
+from sense_tagger.model.settings import EncoderSettings
+from sense_tagger.model.vector_cache import VectorCache
+from sense_tagger.model.windows import Window, sentence_window
+from sense_tagger.progress import progress_bar
+
+Item = TypeVar("Item")
+
+# The unit of work that is cached, and so the most that an interrupt can lose.
+CHUNK = 2048
+
+
+def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+class Encoder:
+    """Loads its model only when it meets a window that the cache lacks."""
+
+    def __init__(self, settings: EncoderSettings, device: str) -> None:
+        self.settings = settings
+        self.device = resolve_device(device)
+
+    @cached_property
+    def _checkpoint(self) -> Path:
+        return checkpoint_folder(self.settings.name)
+
+    @cached_property
+    def _quantised(self) -> bool:
+        return self.settings.quantised and self.device == "cpu" and can_quantise(self._checkpoint)
+
+    @cached_property
+    def splitter(self) -> Splitter:
+        return Splitter(self._checkpoint, self.settings)
+
+    @cached_property
+    def _runner(self) -> OnnxRunner | TorchRunner:
+        if self._quantised:
+            return OnnxRunner(self._checkpoint, self.settings)
+        return TorchRunner(self._checkpoint, self.settings, self.device)
+
+    @property
+    def cache(self) -> VectorCache:
+        made_by = f"{RUNNER_VERSION}{self._checkpoint.resolve()}{self.settings.key}{self.device}"
+        return VectorCache(digest(made_by, 16))
+
+    def windows(self, lines: Iterable[Line]) -> list[Window]:
+        return [sentence_window(line, self.settings.left, self.settings.right) for line in lines]
+
+    def compute(
+        self, windows: Sequence[Window], advance: Callable[[float], None] = lambda steps: None
+    ) -> dict[Window, np.ndarray]:
+        """Run the model. Vectors are rounded as the cache rounds them, so that both agree."""
+        batches = list(self.splitter.batches(windows, self._runner.pieces_per_batch))
+        vectors = {}
+        for batch, found in zip(batches, self._runner.run(batches), strict=True):
+            for row, vector in zip(batch.rows, found.astype(np.float16), strict=True):
+                vectors[windows[row]] = vector
+            advance(len(batch.rows))
+        return vectors
+
+    def encode(self, lines: Sequence[Line], cached: bool = True) -> np.ndarray:
+        """A row a line. With `cached=False` nothing is read from disk or written to it."""
+        if not lines:
+            return np.zeros((0, 0), np.float32)
+        parts = []
+        with progress_bar("Encoding", len(lines), shown=cached and len(lines) > 200) as advance:
+            for windows in map(self.windows, chunks(lines)):
+                vectors = self.cache.read(windows) if cached else {}
+                missing = [window for window in dict.fromkeys(windows) if window not in vectors]
+                advance(len(windows) - len(missing))
+                if missing:
+                    vectors |= (computed := self.compute(missing, advance))
+                    if cached:
+                        self.cache.write(computed)
+                parts.append(np.array([vectors[window] for window in windows]))
+        return np.concatenate(parts, dtype=np.float32)
+
+
+@lru_cache(maxsize=4)
+def get_encoder(settings: EncoderSettings, device: str = "auto") -> Encoder:
+    """Words with the same settings share one model in memory."""
+    return Encoder(settings, device)

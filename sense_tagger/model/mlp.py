@@ -1,0 +1,91 @@
+"""The Perception study's MLP, in torch: two hidden layers, ReLU and softmax."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from sense_tagger.model.device import resolve_device
+from sense_tagger.model.head import Head
+from sense_tagger.model.network import Layer, Network, logits
+
+# With few labels, an epoch is a step or two, and the usual number of them would teach nothing.
+_FEWEST_STEPS = 100
+_EPOCHS = 20
+
+
+def label_loss(scores: torch.Tensor, allowed: torch.Tensor, slips: float = 0.0) -> torch.Tensor:
+    """Minus the log of the summed probability of the senses that each label allows.
+
+    `slips` is the chance that a label is a slip of the hand, which caps what any one can cost.
+    """
+    fit = scores.log_softmax(dim=1).masked_fill(~allowed, -1e9).logsumexp(dim=1)
+    return -torch.log((1 - slips) * fit.exp() + slips) if slips else -fit
+
+
+def untrained(vectors: np.ndarray, hidden: int, outputs: int, seed: int) -> Network:
+    random = np.random.default_rng(seed)
+    layers = tuple(
+        (
+            (random.standard_normal((inputs, width), np.float32) * 0.5 / math.sqrt(inputs)),
+            np.zeros(width, np.float32),
+        )
+        for inputs, width in pairwise((vectors.shape[1], hidden, hidden, outputs))
+    )
+    # A few lines measure a channel's spread badly, so it leans on that of the typical channel.
+    variance = vectors.var(axis=0)
+    leaning = (len(vectors) * variance + 10 * np.median(variance)) / (len(vectors) + 10)
+    return Network(layers, vectors.mean(axis=0), np.sqrt(leaning) + np.float32(1e-3))
+
+
+def as_tensors(network: Network, device: str) -> list[Layer]:
+    return [
+        tuple(torch.tensor(array, device=device, requires_grad=True) for array in layer)  # type: ignore[misc]
+        for layer in network.layers
+    ]
+
+
+def with_tensors(network: Network, layers: list[Layer]) -> Network:
+    arrays = tuple((w.detach().cpu().numpy(), b.detach().cpu().numpy()) for w, b in layers)
+    return Network(arrays, network.mean, network.spread)
+
+
+@dataclass(repr=False, eq=False)
+class MLPHead(Head):
+    lr: float = 0.001
+    batch: int = 64
+    epochs: int | None = None
+    hidden: int = 128
+    wdecay: float = 0.1
+    dropout: float = 0.3
+    seed: int = 0
+    device: str = "cpu"
+
+    def train(self, vectors: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
+        device, vectors = resolve_device(self.device), np.asarray(vectors, np.float32)
+        start = untrained(vectors, self.hidden, allowed.shape[1], self.seed)
+        layers = as_tensors(start, device)
+        x, y, weight = (
+            torch.as_tensor(array, device=device)
+            for array in (start.standardise(vectors), allowed, weights.astype(np.float32))
+        )
+        parameters = [tensor for layer in layers for tensor in layer]
+        optimiser = torch.optim.AdamW(parameters, self.lr, weight_decay=self.wdecay, fused=True)
+        random = np.random.default_rng(self.seed)
+
+        def drop(values: torch.Tensor) -> torch.Tensor:
+            kept = random.random(values.shape, np.float32) >= self.dropout
+            return values * torch.as_tensor(kept / np.float32(1 - self.dropout), device=device)
+
+        batches = math.ceil(len(x) / self.batch)
+        epochs = self.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / batches))
+        for epoch in range(epochs):
+            optimiser.param_groups[0]["lr"] = self.lr * (1 - epoch / epochs)
+            for rows in np.array_split(random.permutation(len(x)), batches):
+                losses = label_loss(logits(drop(x[rows]), layers, drop), y[rows])
+                optimiser.zero_grad()
+                (losses * weight[rows]).mean().backward()
+                optimiser.step()
+        return with_tensors(start, layers)

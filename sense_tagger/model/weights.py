@@ -1,0 +1,34 @@
+"""Read a checkpoint's weights under one set of names, with an adapter's change added."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from sense_tagger.model.settings import EncoderSettings
+
+_BODY = re.compile(r"(?:\w+\.)?((?:embeddings|encoder\.layer\.(\d+))\..*)")
+
+
+def adapter_changes(settings: EncoderSettings) -> Iterator[tuple[str, np.ndarray]]:
+    """Each adapted weight's name, and what is added to it."""
+    factors = load_file(settings.adapter_file) if settings.adapter_file else {}
+    for name in (key.removesuffix(".up") for key in factors if key.endswith(".up")):
+        up, down = (factors[f"{name}.{side}"].astype(np.float32) for side in ("up", "down"))
+        yield f"{name}.weight", up @ down
+
+
+def read_weights(checkpoint: Path, settings: EncoderSettings) -> Mapping[str, np.ndarray]:
+    weights = {}
+    with safe_open(checkpoint / "model.safetensors", "numpy") as file:
+        for key in file.keys():  # noqa: SIM118 (the file is no dict)
+            part = _BODY.fullmatch(key)
+            if part and int(part[2] or 0) < settings.layers:
+                name = part[1].replace(".gamma", ".weight").replace(".beta", ".bias")
+                weights[name] = file.get_tensor(key).astype(np.float32)
+    for name, change in adapter_changes(settings):
+        weights[name] += change
+    return weights

@@ -1,0 +1,153 @@
+"""`evaluate`: how good a way of training, or a saved model, is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
+from sense_tagger.corpus.tables import write_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.learning.feature_files import is_feature_file, read_features
+from sense_tagger.learning.methods import Method, choose_method, tied_to
+from sense_tagger.learning.scores import Scores, right_groups, score
+from sense_tagger.model.tagger import decide
+from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workflows.runs import (
+    Run,
+    between,
+    cross_validate,
+    decided_labels,
+    qualify,
+    score_model,
+    train_and_test,
+    within,
+)
+from sense_tagger.workspace.models import BUNDLED, ModelName, load_tagger, model_words
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+
+
+@dataclass(frozen=True)
+class WordEvaluation(Scores):
+    word: str
+    method: str
+    blind: Scores | None
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    corpus: str
+    # Over all the words' lines together.
+    accuracy: float
+    baseline: float
+    words: list[WordEvaluation]
+
+
+def _write_errors(path: Path, corpus: str, runs: Sequence[Run]) -> None:
+    rows = (
+        (
+            *line_cells(label.line, corpus),
+            run.word.label_group(label),
+            "|".join(sorted(label.senses)),
+        )
+        + (answer.group, answer.sense, answer.probability)
+        for run in runs
+        for label, answer, right in zip(
+            run.labels,
+            decide(run.word, run.probabilities),
+            right_groups(run.word, run.labels, run.probabilities),
+            strict=True,
+        )
+        if not right
+    )
+    answers = ("labelled_group", "labelled_sense", "predicted_group", "predicted_sense")
+    write_table(path, (*LINE_COLUMNS, *answers, "probability"), rows)
+
+
+def _runs_on_features(
+    workspace: Workspace, method: Method, file: Path, test: CorpusName | None, words: WordNames
+) -> list[Run]:
+    wanted = {word.name for word in workspace.words(words)} if words else None
+    sets = [s for s in read_features(file, workspace.words()) if len(s)]
+    sets = [s for s in sets if not wanted or len(sets) == 1 or s.word.name in wanted]
+    if test is None:
+        return [cross_validate(workspace, method, examples) for examples in sets]
+    if not is_feature_file(Path(test)):
+        raise SenseTaggerError(f"{test} is not a feature file; give two of those, or two corpora.")
+    return [
+        train_and_test(method, training, tested, f"trained on {file}, tested on {test}")
+        for training in sets
+        for tested in read_features(Path(test), [training.word])
+        if tested.word == training.word and tested.vectors.shape[1] == training.vectors.shape[1]
+    ]
+
+
+def evaluate(
+    corpus: CorpusName,
+    words: WordNames = None,
+    *,
+    test: CorpusName | None = None,
+    model: ModelName = None,
+    from_bundled: bool = False,
+    errors: str | Path | None = None,
+    preset: str | None = None,
+    seed: int = 0,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+    **options: Any,
+) -> Evaluation:
+    """Cross-validate from nothing, or train here and score on `test`, or score a saved `model`.
+
+    `corpus` may be a feature file. `options` are the MLP's: lr, batch, epochs, hidden and wdecay.
+    """
+    method, on_features = (
+        choose_method(preset, seed, device, **options),
+        is_feature_file(Path(corpus)),
+    )
+    if (model or from_bundled) and (preset or method.options or on_features or (model and test)):
+        raise SenseTaggerError(
+            "A saved or bundled model has its own encoder and settings; give it one corpus, and no "
+            "preset or MLP option."
+        )
+    with open_workspace(workspace) as space:
+        runs, name = [], str(corpus)
+        if on_features:
+            runs = _runs_on_features(space, method, Path(corpus), test, words)
+        others = open_corpora(space, test, words) if test and not on_features else {}
+        for word, (found,) in [] if on_features else open_corpora(space, corpus, words).values():
+            name, scored_on = found.name, others[word.name][1][0] if word.name in others else found
+            lacking = model and word.name not in model_words(space, model)
+            if (
+                not decided_labels(space, found, word)
+                or lacking
+                or (test and word.name not in others)
+            ):
+                continue
+            own = tied_to(load_tagger(space, word, BUNDLED, device)) if from_bundled else method
+            if model:
+                runs.append(score_model(space, found, word, model, device))
+            elif test:
+                runs.append(between(space, own, found, scored_on, word))
+            else:
+                runs.append(within(space, own, found, word))
+            qualify(space, scored_on, runs[-1])
+    results = [
+        WordEvaluation(
+            **vars(scores), word=r.word.name, method=r.method, blind=r.blind, notes=r.notes
+        )
+        for r in runs
+        if (scores := score(r.word, r.labels, r.probabilities))
+    ]
+    if not results:
+        raise SenseTaggerError(
+            f"{name} has no labels to score{' of a word in ' + str(test) if test else ''}; label a "
+            "round with `pre-annotate` and `teach`, or bring some with `labels import`."
+        )
+    if errors:
+        _write_errors(Path(errors), name, runs)
+    sizes = [result.lines for result in results]
+    accuracy, baseline = np.average([(r.accuracy, r.baseline) for r in results], 0, sizes).tolist()
+    return Evaluation(name, accuracy, baseline, results)

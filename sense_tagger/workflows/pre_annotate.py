@@ -1,0 +1,68 @@
+"""`pre-annotate`: tag a corpus, and send a round of it to Doccano."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
+from sense_tagger.annotation.servers import OWN, Servers
+from sense_tagger.model.device import resolve_device
+from sense_tagger.progress import log
+from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
+
+
+@dataclass(frozen=True)
+class Rounds:
+    corpus: str
+    rounds: list[OpenRound]
+
+
+def pre_annotate(
+    corpus: CorpusName,
+    words: WordNames = None,
+    *,
+    n: int | None = None,
+    blind: int | None = None,
+    senses: bool | None = None,
+    send_all: bool = False,
+    annotators: Sequence[str] | None = None,
+    overlap: float | None = None,
+    readers: int | None = None,
+    adjudicator: str | None = None,
+    url: str | None = None,
+    model: ModelName = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> Rounds:
+    """Send a round for each word that has none open. An option left None is as last time."""
+    resolve_device(device)
+    with open_workspace(workspace) as space:
+        found, present = open_corpus(space, corpus, words, or_sample=True)
+        servers, rounds = Servers(space), []
+        for word in present:
+            plan = plan_for(
+                *(space, found, word, url),
+                **{"n": n, "blind": blind, "senses": senses, "annotators": annotators or None},
+                **{"overlap": overlap, "readers": readers, "adjudicator": adjudicator},
+            )
+            # Our own server starts while we tag. Another's is asked first, in case it refuses.
+            servers.own.launch() if plan.server == OWN else servers.connect(plan.server)
+            waiting = synchronise(space, servers, found, word)
+            if waiting and not send_all:
+                log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
+            else:
+                # Imported here so that pointing to an open round loads no machine learning.
+                from sense_tagger.workflows.sending import NextRound
+                from sense_tagger.workflows.training import current_tagger
+
+                tagger = current_tagger(space, found, word, model, device)
+                next_round = NextRound(space, found, word, plan, tagger)
+                if not waiting:
+                    next_round.add_uncertain(plan.n, device)
+                    next_round.add_blind(plan.blind)
+                if send_all:
+                    next_round.add_the_rest()
+                waiting = next_round.send(servers)
+            rounds += waiting
+        return Rounds(found.name, rounds)

@@ -1,0 +1,49 @@
+"""`server`: the workspace's own Doccano, and annotators' accounts."""
+
+from dataclasses import dataclass
+
+from sense_tagger.annotation.server import LocalServer
+from sense_tagger.annotation.servers import OWN, Servers, server_address
+from sense_tagger.workspace.store import WorkspacePath, open_workspace, workspace_folder
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    running: bool
+    url: str | None
+    annotators: list[str]
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    password: str
+    url: str
+
+
+def annotator_passwords(workspace: WorkspacePath = None) -> dict[str, str]:
+    """Kept apart from every result, so that no password reaches a file by way of --json."""
+    return LocalServer(workspace_folder(workspace)).read_secrets().annotators
+
+
+def server_status(*, workspace: WorkspacePath = None) -> ServerStatus:
+    url = LocalServer(workspace_folder(workspace)).url()
+    return ServerStatus(url is not None, url, list(annotator_passwords(workspace)))
+
+
+def start_server(*, workspace: WorkspacePath = None) -> ServerStatus:
+    with open_workspace(workspace) as space:
+        Servers(space).annotators(OWN, ())
+    return server_status(workspace=workspace)
+
+
+def stop_server(*, workspace: WorkspacePath = None) -> ServerStatus:
+    LocalServer(workspace_folder(workspace)).stop()
+    return server_status(workspace=workspace)
+
+
+def add_user(name: str, *, url: str | None = None, workspace: WorkspacePath = None) -> Account:
+    server = OWN if url is None else server_address(url)
+    with open_workspace(workspace) as space:
+        servers = Servers(space)
+        return Account(name, servers.add_annotator(server, name), servers.connect(server).url)

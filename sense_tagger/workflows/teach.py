@@ -1,0 +1,145 @@
+"""`teach`: pull the decisions, retrain, and push the next round."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sense_tagger.annotation.client import DoccanoError
+from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
+from sense_tagger.annotation.servers import Servers
+from sense_tagger.learning.retraining import held_out_probabilities, likely_slips
+from sense_tagger.lines import Label, Line
+from sense_tagger.model.device import resolve_device
+from sense_tagger.progress import log
+from sense_tagger.words import Word
+from sense_tagger.workflows.lessons import Lesson, learn
+from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workflows.sending import NextRound
+from sense_tagger.workflows.status import notices
+from sense_tagger.workflows.training import loop_method, training_examples
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.labels import Labelling, corpora_trained_together, training_labels
+from sense_tagger.workspace.rounds import Kind, read_projects
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+
+_POLL_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Taught:
+    corpus: str
+    words: list[Lesson]
+    rounds: list[OpenRound]
+    notices: list[str]
+
+
+def _answer(word: Word, label: Label) -> str:
+    choices = (*word.choices(), *word.choices(fine=True))
+    named = (choice.name for choice in choices if choice.senses == label.senses)
+    return next(named, word.label_group(label) or " or ".join(sorted(label.senses)))
+
+
+def _disputes(word: Word, labelling: Labelling) -> Iterator[tuple[Line, str]]:
+    for line in labelling.disputed:
+        latest = {label.annotator: label for label in labelling.history[line]}.values()
+        answers = " / ".join(sorted({_answer(word, label) for label in latest}))
+        yield labelling.history[line][-1].line, f"Annotators differ: {answers}. You settle it."
+
+
+def _second_looks(
+    workspace: Workspace, corpus: Corpus, word: Word, labelling: Labelling, device: str
+) -> list[tuple[Line, str]]:
+    method = loop_method(workspace, word, device)
+    labels = training_labels(workspace, corpora_trained_together(workspace, corpus), word)
+    examples = training_examples(method, word, labels)
+    if (held_out := held_out_probabilities(method, examples)) is None:
+        return []
+    return [
+        (label.line, f"A second look: this was labelled {_answer(word, label)}.")
+        for label in likely_slips(examples, held_out)
+        if label.line.id in labelling.training and not label.settles
+    ]
+
+
+def _open(workspace: Workspace, name: CorpusName, words: WordNames) -> tuple[Corpus, list[Word]]:
+    """With no word named, those that have had a round."""
+    corpus, present = open_corpus(workspace, name, words, or_sample=True)
+    begun = [word for word in present if read_projects(workspace, corpus, word)]
+    return corpus, present if words or not begun else begun
+
+
+def teach(
+    corpus: CorpusName,
+    words: WordNames = None,
+    *,
+    review: bool = False,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+    **plan_changes: Any,
+) -> Taught:
+    """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips."""
+    resolve_device(device)
+    with open_workspace(workspace) as space:
+        found, present = _open(space, corpus, words)
+        servers, taught = Servers(space), Taught(found.name, [], [], [])
+        for word in present:
+            plan = plan_for(space, found, word, **plan_changes)
+            waiting = synchronise(space, servers, found, word)
+            lesson, tagger = learn(space, found, word, device)
+            if review or lesson.labels or not waiting:
+                next_round = NextRound(space, found, word, plan, tagger)
+                next_round.add_settling(Kind.ADJUDICATION, _disputes(word, next_round.labelling))
+                if review:
+                    looks = _second_looks(space, found, word, next_round.labelling, device)
+                    log.info("%d labels of '%s' look like slips.", len(looks), word.name)
+                    next_round.add_settling(Kind.REVIEW, looks[: plan.n or None])
+                else:
+                    next_round.add_uncertain(plan.n, device)
+                    next_round.add_blind(plan.blind)
+                waiting = next_round.send(servers)
+            taught.words.append(lesson)
+            taught.rounds.extend(waiting)
+            taught.notices.extend(notices(space, found, word))
+        return taught
+
+
+def _has_moved(
+    workspace: Workspace, servers: Servers, corpus: Corpus, word: Word, seen: dict[int, Any]
+) -> bool:
+    """A cheap look at Doccano's own counts, which spares pulling every two seconds."""
+    projects = [each for each in read_projects(workspace, corpus, word) if not each.deleted]
+    before = dict(seen)
+    for project in projects:
+        seen[project.id] = servers.connect(project.server).progress(project.remote_id)
+    return seen != before or not projects
+
+
+def watch(
+    corpus: CorpusName, words: WordNames = None, *, workspace: WorkspacePath = None, **options: Any
+) -> Iterator[Taught]:
+    """Teach whenever a word's round is finished, until no line is left to label."""
+    with open_workspace(workspace) as space:
+        found, present = _open(space, corpus, words)
+        servers = Servers(space)
+        # A wrong password should end the command here; later faults are waited out.
+        for word in present:
+            synchronise(space, servers, found, word)
+    log.info("Watching %s for finished rounds. Ctrl-C stops.", found.name)
+    seen: dict[int, Any] = {}
+    while present:
+        try:
+            for word in list(present):
+                with open_workspace(workspace) as space:
+                    moved = _has_moved(space, servers, found, word, seen)
+                    finished = moved and not synchronise(space, servers, found, word)
+                if finished:
+                    yield (taught := teach(found.name, word.name, workspace=workspace, **options))
+                    if not taught.rounds:
+                        present.remove(word)
+        except DoccanoError as error:
+            log.info("%s Still watching.", error)
+            seen.clear()
+            servers.disconnect()
+            time.sleep(4 * _POLL_SECONDS)
+        time.sleep(_POLL_SECONDS)

@@ -1,0 +1,55 @@
+"""`vectors`: write each line's contextual vector, with its label where it has one."""
+
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.learning.feature_files import check_suffix, write_features
+from sense_tagger.learning.methods import choose_method
+from sense_tagger.model.encoder import chunks
+from sense_tagger.model.features import encode
+from sense_tagger.model.settings import EncoderSettings
+from sense_tagger.progress import track
+from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
+
+
+@dataclass(frozen=True)
+class Vectors:
+    output: str
+    lines: int
+    labelled: int
+
+
+def vectors(
+    corpus: CorpusName,
+    output: str | Path,
+    words: WordNames = None,
+    *,
+    preset: str | None = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> Vectors:
+    """Blind labels are left out, as whatever reads the file may train on it."""
+    check_suffix(Path(output))
+    method = choose_method(preset, device=device)
+    with open_workspace(workspace) as space:
+        found, present = open_corpus(space, corpus, words)
+        settings, *others = {method.features(word) for word in present}
+        if others or not isinstance(settings, EncoderSettings):
+            raise SenseTaggerError(
+                "A feature file holds the vectors of one encoder; pick a word with --word, and no "
+                "bag-of-words preset."
+            )
+        lines = list(read_lines(space, found, present))
+        known = (read_labelling(space, found, word).training.values() for word in present)
+        by_line = {(label.line.word, label.line.id): label for label in chain(*known)}
+        labels = [by_line.get((line.word, line.id)) for line in lines]
+        parts = (
+            encode(settings, part, device) for part in track(list(chunks(lines, 512)), "Encoding")
+        )
+        write_features(Path(output), lines, labels, parts)
+    return Vectors(str(output), len(lines), sum(bool(label and label.senses) for label in labels))
