@@ -108,7 +108,7 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
         table = _without_titles(table)
     told = {field: _column(table, column) for field, column in _told(columns).items()}
     by_key = {column_key(column): column for column in reversed(table.header or ())}
-    found = {}
+    found: dict[str, str] = {}
     for field, names in _NAMES.items():
         for name in names:
             if (column := by_key.get(column_key(name))) and column not in told.values():

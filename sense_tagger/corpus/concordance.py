@@ -91,12 +91,13 @@ def cut_context(text: str, hit: Span, within: Span) -> tuple[str, str, str]:
     return left, running_text(re.sub(_BREAK, "", text[start:end])), right
 
 
-def _wording(left: str, target: str, right: str) -> str:
+def letters_round(left: str, target: str, right: str) -> tuple[str, str, str]:
+    """What is left of a line without case, spaces and punctuation, as far as its id reaches."""
     before, middle, after = (
         _NOT_ALPHANUMERIC.sub("", part).casefold()
         for part in (left[-4 * ID_CHARACTERS :], target, right[: 4 * ID_CHARACTERS])
     )
-    return digest(f"{before[-ID_CHARACTERS:]}|{middle}|{after[:ID_CHARACTERS]}", 10)
+    return before[-ID_CHARACTERS:], middle, after[:ID_CHARACTERS]
 
 
 def _hits_with_bounds(document: Document, word: Word) -> Iterator[tuple[Span, Span]]:
@@ -125,7 +126,7 @@ def find_lines(
     notes = sorted(document.notes)
     for hit, within in _hits_with_bounds(document, word):
         context = cut_context(document.text, hit, within)
-        wording = _wording(*context)
+        wording = digest("|".join(letters_round(*context)), 10)
         identifier = line_id(wording, document.key, repeats[document.key, wording])
         repeats[document.key, wording] += 1
         note = bisect_right(notes, hit[0], key=lambda span: span[0]) - 1

@@ -1,9 +1,10 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
-import io
 import re
 from collections.abc import Iterator
+from itertools import chain
 
+from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.sources import Reading, Source
@@ -42,7 +43,7 @@ def _sentences(contents: str, source: Source) -> Iterator[tuple[dict[str, str], 
     comments: dict[str, str] = {}
     pieces: list[str] = []
     covered = 0
-    for number, row in enumerate(map(str.strip, io.StringIO(f"{contents}\n\n", newline=None)), 1):
+    for number, row in enumerate(map(str.strip, chain(rows_of(contents, source), [""])), 1):
         if row.startswith("#"):
             name, _, value = row[1:].partition("=")
             comments[name.strip()] = value.strip()

@@ -1,10 +1,13 @@
 """Turn a file's bytes into text, or say why that cannot be done."""
 
-import codecs
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sense_tagger.corpus import limits
 from sense_tagger.errors import SenseTaggerError
+
+_ROW = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 
 
 def decode(data: bytes, name: object, encoding: str | None = None) -> str:
@@ -16,12 +19,20 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
             f"There is no encoding '{encoding}'; give one such as utf-8, utf-16 or cp1252."
         ) from None
     except UnicodeError:
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        wide = b"\0" in data[:200]
         raise _not_text(name, encoding, "utf-16" if wide else "cp1252") from None
     # UTF-16 passes for most other encodings, with a NUL beside each Latin letter.
     if text.count("\0", 0, 200) > len(text[:200]) // 4:
         raise _not_text(name, encoding, "utf-16")
     return text.removeprefix("\ufeff")
+
+
+def rows_of(text: str, name: object) -> Iterator[str]:
+    """The lines of a file, with their ends. Unlike `splitlines`, U+2028 ends none."""
+    for number, row in enumerate(_ROW.finditer(text), 1):
+        if (length := row.end() - row.start()) > limits.CELL_CHARACTERS:
+            limits.check_size(f"Line {number} of {name}", length, limits.CELL_CHARACTERS)
+        yield row[0]
 
 
 def _not_text(name: object, encoding: str | None, likely: str) -> SenseTaggerError:

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sense_tagger.corpus import limits
+from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.errors import SenseTaggerError
 
 # A spreadsheet runs a cell that begins so, unless an apostrophe comes first.
@@ -26,7 +27,7 @@ def read_delimited(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     delimiter = _delimiter(text, "\t,;" if name.lower().endswith((".tsv", ".txt")) else ",;\t")
     quoted = delimiter != "\t" or _is_quoted_tsv(text)
     rows = csv.reader(
-        io.StringIO(text, newline=""),
+        rows_of(text, name),
         delimiter=delimiter,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=quoted and _spaces_before_quotes(text, delimiter),
@@ -48,7 +49,7 @@ def _delimiter(text: str, candidates: str) -> str:
     if declared := _EXCEL_SEPARATOR.match(text):
         return declared[1]
 
-    def regular_rows(delimiter: str) -> int:
+    def regular_share(delimiter: str) -> float:
         rows = csv.reader(
             io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""),
             delimiter=delimiter,
@@ -57,9 +58,9 @@ def _delimiter(text: str, candidates: str) -> str:
         widths = Counter(len(row) for row in islice(filter(None, rows), _SAMPLE_ROWS))
         if delimiter != candidates[0] and 2 * widths[1] >= widths.total():
             return 0
-        return max((rows for width, rows in widths.items() if width > 1), default=0)
+        return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
 
-    return max(candidates, key=regular_rows)
+    return max(candidates, key=regular_share)
 
 
 def _spaces_before_quotes(text: str, delimiter: str) -> bool:
@@ -67,7 +68,7 @@ def _spaces_before_quotes(text: str, delimiter: str) -> bool:
     if delimiter == "\t" or f'{delimiter} "' not in text:
         return False
     with suppress(csv.Error):
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=delimiter)
         return f'{delimiter}"' not in text and any(
             cell.startswith(' "') for row in rows for cell in row
         )

@@ -48,14 +48,14 @@ def write_doc_bin(
     from spacy import blank
     from spacy.tokens import Doc, DocBin
 
-    tokenizer = blank("en").tokenizer
+    nlp = blank("en")
     docs = DocBin(attrs=["ORTH"], store_user_data=True)
     for line, prediction, about in lines:
         # Tokenised apart, the target begins and ends at a token whatever stands beside it.
         parts = (line.left, line.target, line.right)
-        tokens = [(token.text, bool(token.whitespace_)) for p in parts for token in tokenizer(p)]
+        tokens = [(token.text, bool(token.whitespace_)) for p in parts for token in nlp.make_doc(p)]
         words, spaces = _with_spaces_attached(tokens)
-        doc = Doc(tokenizer.vocab, words, spaces, user_data={_LINE_ID: line.id, **about})
+        doc = Doc(nlp.vocab, words, spaces, user_data={_LINE_ID: line.id, **about})
         start, packed = len(line.left), pack_prediction(prediction)
         span = doc.char_span(start, start + len(line.target), prediction.sense, span_id=packed)
         doc.spans[_SPANS] = [span] if span else []

@@ -3,6 +3,7 @@
 import csv
 import re
 from functools import cache
+from itertools import zip_longest
 
 from sense_tagger.lines import Document, Span
 from sense_tagger.words import DATA
@@ -11,7 +12,7 @@ _MARKER = re.compile(
     r"^\W{0,9}(?:\*\*\* ?(?P<start>START) OF TH(?:IS|E) PROJECT GUTENBERG[^*]{0,300}(?:\*\*\*)?"
     r"|(?P<small_print>\*END\*? ?THE SMALL PRINT)[^\n]*"
     r"|\*\*\* ?END OF TH(?:IS|E) PROJECT GUTENBERG|\*\*\* ?START: FULL LICEN[CS]E"
-    r"|End of (?:the |this )?Project Gutenberg)",
+    r"|(?P<closing_words>End of (?:the |this )?Project Gutenberg))",
     re.IGNORECASE | re.MULTILINE,
 )
 _PARAGRAPH = re.compile(r"(?:[^\S\n]*+\S[^\n]*+\n?)++|\s++")
@@ -20,6 +21,8 @@ _NOTICE = re.compile(
     r"|transcriber'?’?s?\s+notes?|<<THIS ELECTRONIC VERSION",
     re.IGNORECASE,
 )
+_PRINTED_LINE = re.compile(r"[^\r\n]{1,1000}")
+_LONGEST_NOTICE, _LONGEST_NOTE = 3_000, 30_000
 _NOTE = re.compile(r"\s*\[(?:Footnote|Note|Sidenote|Illustration|\d+\]|[A-Z]\])", re.IGNORECASE)
 _HEADER_FIELD = re.compile(r"^(Title|Author): *(\S[^\r\n]*)", re.MULTILINE)
 _FILE_NAME = re.compile(r"(?:.*/)?pg(\d+)\.txt", re.IGNORECASE)
@@ -49,20 +52,32 @@ def read_book(key: str, text: str) -> Document | None:
     notes: list[Span] = []
     for start, end in _between_markers(markers, len(text)):
         for paragraph in _PARAGRAPH.finditer(text, start, end):
-            if _NOTICE.search(paragraph[0]):
-                body.append((start, paragraph.start()))
-                start = paragraph.end()
-            elif _NOTE.match(paragraph[0]):
+            notices = _notices(paragraph)
+            for notice in notices:
+                body.append((start, notice.start()))
+                start = notice.end()
+            if not notices and len(paragraph[0]) <= _LONGEST_NOTE and _NOTE.match(paragraph[0]):
                 notes.append(paragraph.span())
         body.append((start, end))
     return Document(key, text, meta, tuple(body), tuple(notes))
+
+
+def _notices(paragraph: re.Match[str]) -> list[re.Match[str]]:
+    """In a book without blank lines, a notice must not take the whole book with it."""
+    parts = [paragraph]
+    if len(paragraph[0]) > _LONGEST_NOTICE:
+        parts = list(_PRINTED_LINE.finditer(paragraph.string, *paragraph.span()))
+    return [part for part in parts if _NOTICE.search(part[0])]
 
 
 def _between_markers(markers: list[re.Match[str]], length: int) -> list[Span]:
     """Several books may share a file, and either marker may be missing."""
     stretches: list[Span] = []
     start: int | None = 0
-    for marker in markers:
+    for marker, following in zip_longest(markers, markers[1:]):
+        # Such words may close only the first volume. The marker after them is the true end.
+        if marker["closing_words"] and following and "END OF" in following[0].upper():
+            continue
         if marker["start"] or (marker["small_print"] and start == 0):
             if start:
                 stretches.append((start, marker.start()))

@@ -1,20 +1,18 @@
 """JSONL: one JSON object on each line."""
 
-import io
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from sense_tagger.corpus import limits
+from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.errors import SenseTaggerError
 
 
 def read_json_lines(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, row in enumerate(io.StringIO(text, newline=None), 1):
+    for number, row in enumerate(rows_of(text, name), 1):
         if not row.strip():
             continue
-        limits.check_size(f"Line {number} of {name}", len(row), limits.CELL_CHARACTERS)
         try:
             record = json.loads(row)
         except (ValueError, RecursionError):

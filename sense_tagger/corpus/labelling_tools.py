@@ -104,8 +104,9 @@ def prodigy_record(
 ) -> dict[str, object]:
     """For the choice interface."""
     record = _record(line, sense, columns)
+    options = dict.fromkeys((*word.groups, *word.sense_names, UNSURE))
     return record | {
         "spans": [{"start": record["start"], "end": record["end"], "text": line.target}],
-        "options": [{"id": name, "text": name} for name in (*word.sense_names, UNSURE)],
+        "options": [{"id": name, "text": name} for name in options],
         "accept": sense.split("|"),
     }

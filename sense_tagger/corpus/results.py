@@ -41,7 +41,11 @@ class TaggedLine:
     perceptual: bool | None
     probability: float | None
     source: str
-    perceptual_probability: float | None = None
+
+    @property
+    def answer(self) -> str:
+        """The sense, or the group where a label tells no more."""
+        return self.sense or self.group or UNSURE
 
 
 class OwnColumns:
@@ -135,10 +139,9 @@ def _write_table(
 
 def _prediction(row: TaggedLine) -> Prediction:
     probability = 1.0 if row.probability is None else float(row.probability)
-    perceptual = row.perceptual_probability
-    if perceptual is None and row.perceptual is not None:
-        perceptual = probability if row.perceptual else 1 - probability
-    return Prediction(row.sense or UNSURE, row.group or "", probability, perceptual)
+    # A row has only the probability of its own group, which is all that is known of the others.
+    perceptual = {True: probability, False: 1 - probability, None: None}[row.perceptual]
+    return Prediction(row.answer, row.group or "", probability, perceptual)
 
 
 def _about(row: TaggedLine) -> dict[str, object]:
@@ -152,6 +155,6 @@ def _tool_records(
     for row in rows:
         columns = _about(row) | {"probability": row.probability}
         if tool == "doccano":
-            yield doccano_record(row.line, row.sense or UNSURE, columns)
+            yield doccano_record(row.line, row.answer, columns)
         else:
-            yield prodigy_record(row.line, row.sense or UNSURE, by_name[row.line.word], columns)
+            yield prodigy_record(row.line, row.answer, by_name[row.line.word], columns)

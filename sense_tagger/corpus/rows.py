@@ -66,7 +66,8 @@ def _row(
     repeats: Counter[tuple[object, ...]],
 ) -> TableRow:
     fields = {f: cell if f in ("left", "right") else cell.strip() for f, cell in found.items()}
-    text, targets, problem = found.get("text", ""), (), None
+    text, problem = found.get("text", ""), None
+    targets: tuple[Span, ...] | None = ()
     try:
         text, targets = _passage(found)
     except RowProblem as error:

@@ -71,6 +71,7 @@ def parse_table(
     if name.lower().endswith(".jsonl"):
         records = list(read_json_lines(decode(data, name, encoding), name))
         keys = list(dict.fromkeys(key for _, record in records for key in record))
+        limits.check_table(name, len(records), len(keys))
         rows = _filled(((number, map(record.get, keys)) for number, record in records), name)
         return _evened(name, [_as_text(key) for key in keys], rows)
     if name.lower().endswith(".xlsx"):
@@ -93,16 +94,13 @@ def _as_text(value: Any) -> str:
 
 def _filled(numbered: Iterable[tuple[int, Iterable[Any]]], name: str) -> list[Row]:
     """The rows that hold anything, without the empty cells at their end."""
-    rows = []
+    rows, width = [], 0
     for number, values in numbered:
         cells = list(map(_as_text, values))
         while cells and not cells[-1].strip():
             cells.pop()
-        if len(cells) > limits.TABLE_COLUMNS or number > limits.TABLE_ROWS:
-            raise SenseTaggerError(
-                f"{name} has more than {limits.TABLE_ROWS:,} rows or {limits.TABLE_COLUMNS:,} "
-                "columns; split it into smaller files."
-            )
+        width = max(width, len(cells))
+        limits.check_table(name, number, width)
         if cells:
             rows.append(Row(number, tuple(cells)))
     return rows

@@ -1,11 +1,11 @@
 """Vertical text, as CWB and Sketch Engine take it: one token or one tag on each line."""
 
 import html
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import Paragraph, join_paragraphs, space_between
 from sense_tagger.corpus.sources import Reading, Source
@@ -40,15 +40,16 @@ class _Text:
 
 
 def read_vertical(source: Source, reading: Reading) -> Iterator[Document]:
-    for number, found in enumerate(_texts(source.read_text(reading.encoding)), 1):
+    rows = rows_of(source.read_text(reading.encoding), source)
+    for number, found in enumerate(_texts(rows), 1):
         key = found.attributes.pop("id", "") or source.name + (f"#{number}" if number > 1 else "")
         text, notes = join_paragraphs(found.paragraphs)
         yield Document(key, text, standard_meta(found.attributes), notes=notes)
 
 
-def _texts(contents: str) -> Iterator[_Text]:
+def _texts(rows: Iterator[str]) -> Iterator[_Text]:
     text, glued, in_word = _Text(), False, False
-    for row in map(str.strip, io.StringIO(contents, newline=None)):
+    for row in map(str.strip, rows):
         if not (tag := _TAG.fullmatch(row)):
             if token := _unescaped(row.partition("\t")[0]):
                 spaced = text.pieces and not glued

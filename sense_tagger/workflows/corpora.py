@@ -79,8 +79,8 @@ def list_corpora(workspace: WorkspacePath = None) -> list[CorpusEntry]:
             size = corpus_size(store, corpus)
             state = "ready" if size.documents else "not read yet"
             state = "missing" if corpus.path and not corpus.path.exists() else state
-            counts = (size.documents, size.words) if size.documents else (None, None)
-            entries[name] = CorpusEntry(name, corpus.path, state, *counts, size.lines)
+            documents, words = (size.documents, size.words) if size.documents else (None, None)
+            entries[name] = CorpusEntry(name, corpus.path, state, documents, words, size.lines)
     taken = {corpus.path for corpus in known.values()}
     at_hand: dict[str, Path | None] = {
         path.name: path
@@ -177,7 +177,7 @@ def _fetch_books(mirror: Mirror, numbers: list[str], folder: Path) -> int:
     wanted = {number: name for number, name in names.items() if not (folder / name).exists()}
     missing = [number for number, name in wanted.items() if not (gathered / name).exists()]
     if missing:
-        log.info("Fetching %d books, of under 1 MB each on average.", len(missing))
+        log.info("Fetching %d books, of about 1 MB each.", len(missing))
     for number in track(missing, f"Fetching {folder.name}"):
         book = mirror.book(number)
         with written_whole(gathered / names[number]) as draft:

@@ -14,10 +14,11 @@ from sense_tagger.corpus.tables import check_suffix, read_table, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED
 from sense_tagger.workflows.importing.decisions import LABEL_FIELDS, is_prediction, is_yes
-from sense_tagger.workflows.importing.entries import Entry, EntryReader, Sieve, contradictions
+from sense_tagger.workflows.importing.entries import Entry, EntryReader
 from sense_tagger.workflows.importing.placing import Placer
 from sense_tagger.workflows.importing.roles import give_roles, unmark_random
 from sense_tagger.workflows.importing.row_words import is_of_another_word, new_words
+from sense_tagger.workflows.importing.sifting import Sieve, contradictions
 from sense_tagger.workflows.opening import CorpusName, WordNames
 from sense_tagger.workspace.blind_order import read_roles
 from sense_tagger.workspace.corpora import known_corpora, mark_random, resolve_corpus
@@ -90,8 +91,12 @@ def import_labels(
             wanted = store.words(word)[0] if word else None
             reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin)
             entries = _read_entries(reader, result)
+            if not entries and not result.unlabelled:
+                first = min(result.unused)
+                raise SenseTaggerError(
+                    f"No row of {file} can be used (row {first.row}: {first.cause})."
+                )
             added = _sift(Sieve(store, bool(annotator)), entries, result)
-            _refuse_if_nothing_was_used(file, result, rows)
             _store(store, placer, entries, added, random, result)
         undo.pop_all()
     return result
@@ -140,12 +145,6 @@ def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entr
             result.unused.append(UnusedRow(entry.row.number, str(problem)))
     result.unused.sort()
     return added
-
-
-def _refuse_if_nothing_was_used(file: object, result: Imported, rows: Sequence[TableRow]) -> None:
-    if len(result.unused) == len(rows):
-        first = result.unused[0]
-        raise SenseTaggerError(f"No row of {file} can be used. Row {first.row}: {first.cause}.")
 
 
 def _store(

@@ -1,8 +1,7 @@
-"""Turn rows into labels, and sift out those that contradict each other or are stored already."""
+"""Turn rows into labels, each on its line."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from sense_tagger.corpus.columns import DROP_DOWN
@@ -12,15 +11,12 @@ from sense_tagger.words import Word
 from sense_tagger.workflows.importing.decisions import (
     Decision,
     is_exported,
-    is_tagged,
     is_yes,
     read_decision,
 )
 from sense_tagger.workflows.importing.placing import NO_SUCH_LINE, Place, Placer
 from sense_tagger.workflows.importing.row_words import word_called, word_of_table, words_in
 from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.labels import Labelling, read_labelling
-from sense_tagger.workspace.store import Workspace
 
 UNNAMED_ANNOTATOR = "imported"
 
@@ -100,90 +96,3 @@ class EntryReader:
             return Label(line, decision.senses, annotator, origin, group=decision.group)
         history = (row["time"], decision.group, row["guideline"], row["pre_label"] or None)
         return Label(line, decision.senses, annotator, origin, *history, is_yes(row["settles"]))
-
-
-def _answer(word: Word, label: Label) -> tuple[frozenset[str], str | None]:
-    return label.senses, word.label_group(label)
-
-
-def contradictions(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
-    """Rows in which one annotator gives one line different labels, with nothing to order them."""
-    rivals = defaultdict(list)
-    for entry in entries:
-        row, label = entry.row, entry.label
-        if not is_exported(row):
-            same = (row["doc"], label.line.left, label.line.target, label.line.right)
-            rivals[entry.line_key if row["id"] else same, label.annotator, label.origin].append(
-                entry
-            )
-    for group in rivals.values():
-        by_answer = {_answer(entry.word, entry.label): entry for entry in reversed(group)}
-        for entry in group if len(by_answer) > 1 else ():
-            own = _answer(entry.word, entry.label)
-            other = next(rival for answer, rival in by_answer.items() if answer != own)
-            yield entry, f"row {other.row.number} gives the same line another label; keep one"
-
-
-@dataclass
-class Sieve:
-    """Tells new labels from those that the store has, or that an earlier row has brought."""
-
-    workspace: Workspace
-    names_annotator: bool
-    _labellings: dict[tuple[str, str], Labelling] = field(default_factory=dict)
-    _met: Counter[tuple[object, ...]] = field(default_factory=Counter)
-
-    def _labelling(self, corpus: Corpus, word: Word) -> Labelling:
-        if (corpus.name, word.name) not in self._labellings:
-            self._labellings[corpus.name, word.name] = read_labelling(self.workspace, corpus, word)
-        return self._labellings[corpus.name, word.name]
-
-    def is_new(self, entry: Entry) -> bool:
-        row, word, label = entry.row, entry.word, entry.label
-        key = (entry.line_key, _identity(word, label), row["corpus"])
-        self._met[key] += 1
-        if is_exported(row) or is_tagged(row):
-            homes = [entry.corpus, *(c for c in entry.also_in if c.name == row["corpus"])]
-            if any(self._wrote(entry, self._labelling(c, word), self._met[key]) for c in homes):
-                return False
-            if is_exported(row):
-                return True
-            if label.group:
-                raise RowProblem("its sense and group disagree; empty the cell that is not yours")
-        if self._met[key] > 1:
-            return False
-        anyone = bool(row.line_id) and not (
-            self.names_annotator or row["annotator"] or row[DROP_DOWN]
-        )
-        history = self._labelling(entry.corpus, word).history.get(label.line.id, [])
-        answers = [
-            _answer(word, stored)
-            for stored in history
-            if stored.origin == label.origin and (anyone or stored.annotator == label.annotator)
-        ]
-        if (
-            _answer(word, label) in answers[:-1]
-            and answers[-1] != _answer(word, label)
-            and not anyone
-        ):
-            raise RowProblem(
-                "this label was stored before and has since been changed, and the change stands"
-            )
-        return _answer(word, label) not in answers
-
-    def _wrote(self, entry: Entry, labelling: Labelling, occurrence: int) -> bool:
-        """Whether the row could have been written from these stored labels."""
-        word, label = entry.word, entry.label
-        history = labelling.history.get(label.line.id, [])
-        if is_exported(entry.row):
-            return [_identity(word, s) for s in history].count(_identity(word, label)) >= occurrence
-        # Within a coarse label, the sense that `tag` wrote may be the model's.
-        return any(
-            stored.origin == label.origin
-            and (label.senses == stored.senses or frozenset() < label.senses <= stored.senses)
-            for stored in history
-        )
-
-
-def _identity(word: Word, label: Label) -> tuple[object, ...]:
-    return *_answer(word, label), label.annotator, label.origin, label.time, label.settles

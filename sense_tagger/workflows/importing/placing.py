@@ -13,6 +13,7 @@ from sense_tagger.corpus.scan import DocumentSummary, Scan
 from sense_tagger.lines import Line
 from sense_tagger.words import Word
 from sense_tagger.workflows.importing.decisions import is_yes
+from sense_tagger.workflows.importing.quotations import Quotations
 from sense_tagger.workspace.corpora import (
     ACPROSE,
     CORPORA_FOLDER,
@@ -22,11 +23,19 @@ from sense_tagger.workspace.corpora import (
     known_corpora,
     register,
 )
-from sense_tagger.workspace.index import find_line, ids_worded_like, store_scan, update_index
+from sense_tagger.workspace.index import (
+    find_line,
+    ids_worded_like,
+    read_lines,
+    store_scan,
+    update_index,
+)
 from sense_tagger.workspace.store import Workspace, unpack_line
 
 # Stands where a file's name would, for lines whose only home is the store.
 _IMPORTED = "(imported)"
+
+NO_SUCH_LINE = "no line here has its id, and it has no text; add or fetch its corpus first"
 
 Place = tuple[Corpus, Line]
 
@@ -39,6 +48,7 @@ class Placer:
         self.corpus = self._up_to_date(find_corpus(workspace, name))
         self._known = known_corpora(workspace)
         self._named: dict[str, Corpus | None] = {}
+        self._quotations: dict[str, Quotations] = {}
         self._scan = Scan()
         self._made: dict[tuple[str, str], Line] = {}
         self._cut: dict[tuple[object, ...], Line] = {}
@@ -85,6 +95,8 @@ class Placer:
         if self.corpus.path is None:
             return self.corpus, self._kept(self.corpus, line, row)
         alike = ids_worded_like(self._workspace, self.corpus, word.name, line.id)
+        if not alike and not row.line_id:
+            alike = self._quotations_of(self.corpus, word).ids_quoted_by(line)
         if line.id in alike or len(alike) == 1:
             found = self._stored(self.corpus, word, line.id if line.id in alike else alike[0])
             return self.corpus, found or line
@@ -95,6 +107,11 @@ class Placer:
             f"{self.corpus.name} has {len(alike) or 'no'} lines with these words round the target; "
             "import it under a new name to keep it as a line of its own"
         )
+
+    def _quotations_of(self, corpus: Corpus, word: Word) -> Quotations:
+        if word.name not in self._quotations:
+            self._quotations[word.name] = Quotations(read_lines(self._workspace, corpus, [word]))
+        return self._quotations[word.name]
 
     def _as_written(self, row: TableRow, word: Word) -> Line | None:
         """The line just as `tag` or `labels export` wrote it."""
@@ -152,9 +169,6 @@ class Placer:
             self._workspace.insert("files", corpus=name, key=file, signature="")
             store_scan(self._workspace, self.corpus, file, self._scan)
         return len(self._scan.lines)
-
-
-NO_SUCH_LINE = "no line here has its id, and it has no text; add or fetch its corpus first"
 
 
 def _why_no_line(row: TableRow, word: Word, lines: int) -> str:

@@ -1,0 +1,98 @@
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sense_tagger.corpus import limits
+from sense_tagger.corpus.tables import TABLE_SUFFIXES, parse_table, read_table, write_table
+from sense_tagger.errors import SenseTaggerError
+
+FORMULAS = ["=1+1", "+44 20", "-so I saw", "@home", "'=quoted", "\t=tabbed", "#N/A"]
+CELL = st.lists(
+    st.sampled_from([*"ab ,;\t\r\n\"'=-@\x01\u2028é😀", "_x000D_", "sep=;"]), max_size=6
+).map("".join)
+
+
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+@settings(max_examples=30)
+@given(rows=st.lists(st.tuples(CELL, CELL, st.just("end")), min_size=1, max_size=4))
+def test_any_cell_comes_back_unchanged(tmp_path_factory, suffix, rows):
+    path = tmp_path_factory.mktemp("table") / f"rows{suffix}"
+    write_table(path, ("a", "b", "c"), iter(rows))
+    table = read_table(path, header=("a", "b", "c"))
+    assert table.header == ("a", "b", "c")
+    assert [row.cells for row in table.rows] == rows
+
+
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+def test_formulas_stay_text(tmp_path, suffix):
+    path = tmp_path / f"rows{suffix}"
+    write_table(path, ("text", "yes", "none", "number"), [(f, True, None, -2) for f in FORMULAS])
+    assert [row.cells for row in read_table(path).rows] == [(f, "true", "", "-2") for f in FORMULAS]
+    if suffix == ".xlsx":
+        assert {cell.data_type for cell in openpyxl.load_workbook(path).active["A"]} == {"s"}
+    elif suffix != ".jsonl":
+        assert not any(row.startswith(tuple("=+-@")) for row in path.read_text().splitlines())
+
+
+@pytest.mark.parametrize(
+    ("data", "number"),
+    [
+        (b'text,sense\n"Well, I see",eyes\n', 2),
+        (b"\xef\xbb\xbftext;sense\r\nWell, I see;eyes\r\n", 2),
+        (b"My labels\n\n text \tsense\n\t\nWell, I see\teyes\t\n\n", 5),
+        (b"sep=;\ntext;sense\nWell, I see;eyes", 3),
+        (b'text,sense\r"Well, I see",eyes\r', 2),
+    ],
+)
+def test_untidy_files_read_like_clean_ones(data, number):
+    table = parse_table(data, "rows.csv", header=["text", "sense"])
+    assert list(table.records()) == [(number, {"text": "Well, I see", "sense": "eyes"})]
+
+
+def test_quotation_marks_in_an_unquoted_tsv_are_text():
+    table = parse_table(b'id\ttext\n1\t" I see\n2\tit now "\n', "rows.tsv")
+    assert [row.cells[1] for row in table.rows] == ['" I see', 'it now "']
+
+
+def test_an_unclosed_quotation_is_named_not_swallowed():
+    with pytest.raises(SenseTaggerError, match="Row 2 of rows.csv"):
+        parse_table(b'text,sense\n"I see,eyes\nI saw,eyes\n', "rows.csv")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
+def test_another_encoding_is_named_with_its_option(encoding):
+    data = "text,sense\nI saw the café,eyes\n".encode(encoding)
+    with pytest.raises(SenseTaggerError, match=f"rows.csv.*--encoding {encoding[:6]}"):
+        parse_table(data, "rows.csv")
+    assert parse_table(data, "rows.csv", encoding).rows[0].cells[0] == "I saw the café"
+
+
+@pytest.mark.parametrize("suffix", TABLE_SUFFIXES)
+def test_a_failed_write_leaves_the_old_file(tmp_path, suffix):
+    def rows():
+        yield ["new"]
+        raise KeyboardInterrupt
+
+    path = tmp_path / f"rows{suffix}"
+    write_table(path, ["text"], [["old"]])
+    with pytest.raises(KeyboardInterrupt):
+        write_table(path, ["text"], rows())
+    assert [row.cells for row in read_table(path).rows] == [("old",)]
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_tables_past_a_limit_are_refused(tmp_path, monkeypatch):
+    with pytest.raises(SenseTaggerError, match="columns"):
+        parse_table(b"a," * 3000, "wide.csv")
+    with pytest.raises(SenseTaggerError, match="cells"):
+        parse_table(b"a," * 1900 + b"\na" * 30_000, "ragged.csv")
+    with pytest.raises(SenseTaggerError, match="Line 1 .* nested"):
+        parse_table(b'{"a":' + b"[" * 100_000, "deep.jsonl")
+    monkeypatch.setattr(limits, "OFFICE_BYTES", limits.MB)
+    with zipfile.ZipFile(tmp_path / "swollen.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/sharedStrings.xml", b" " * 2 * limits.MB)
+    with pytest.raises(SenseTaggerError, match="limit of 1 MB"):
+        read_table(tmp_path / "swollen.xlsx")
