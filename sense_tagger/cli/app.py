@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from sense_tagger.cli import data, loop, models, server, tagging
+from sense_tagger.cli import compare, data, loop, models, server, tagging
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
@@ -69,6 +69,7 @@ _command(MODELS, models.evaluate)
 _command(MODELS, models.optimise)
 _command(MODELS, models.best_params)
 _command(MODELS, models.transfer)
+_command(EXPLORING, compare.similarity)
 
 
 def _quieten_libraries() -> None:

@@ -3,11 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from sense_tagger.analysis.similarity.pairs import Pair, PairsTable, make_pair, read_pairs
+from sense_tagger.analysis.similarity.pairs import (
+    Pair,
+    PairsTable,
+    make_pair,
+    make_pairs,
+    read_pairs,
+)
 from sense_tagger.analysis.similarity.thresholds import (
     check_share,
     threshold_from_labels,
@@ -58,15 +64,14 @@ def similarity_scores(
     pairs: Sequence[Texts], contexts: Sequence[Texts] | None = None, *, device: str = "auto"
 ) -> np.ndarray:
     """From -1 to 1 for each pair; with `contexts`, for its words as used in two sentences."""
-    if contexts is not None and len(contexts) != len(pairs):
-        raise SenseTaggerError("Pairs and contexts differ in number; give one context a pair.")
-    made = [make_pair(*pair, contexts[row] if contexts else None) for row, pair in enumerate(pairs)]
-    return _score(made, "similarity", device)
+    return _score(make_pairs(pairs, contexts), "similarity", device)
 
 
-def paraphrase_probabilities(pairs: Sequence[Texts], *, device: str = "auto") -> np.ndarray:
-    """For each pair, the probability that both texts say the same."""
-    return _score([make_pair(first, second) for first, second in pairs], "paraphrase", device)
+def paraphrase_probabilities(
+    pairs: Sequence[Texts], contexts: Sequence[Texts] | None = None, *, device: str = "auto"
+) -> np.ndarray:
+    """That both texts say the same; with `contexts`, that the second can stand for the first."""
+    return _score(make_pairs(pairs, contexts), "paraphrase", device)
 
 
 def similarity(
@@ -87,7 +92,7 @@ def similarity(
     if second is None and context is None:
         raise SenseTaggerError("One text cannot be compared; give a second, or a --context.")
     pair = make_pair(first, first if second is None else second, context)
-    kinds = _kinds(pair, paraphrase, by)
+    kinds = _kinds([pair], paraphrase, by)
     _check_threshold(threshold, None, learn_from)
     cut = None if threshold is None else Threshold(by or kinds[0], threshold)
     if learn_from:
@@ -119,7 +124,7 @@ def similarity_table(
     _check_threshold(threshold, share, learn_from)
     source = read_pairs(pairs, columns, header, encoding)
     made = list(source.pairs.values())
-    kinds = _kinds(made[0], paraphrase, by)
+    kinds = _kinds(made, paraphrase, by)
     cut = None if threshold is None else Threshold(by or kinds[0], threshold)
     if learn_from:
         labelled = read_pairs(learn_from, columns, header, encoding, labelled=True)
@@ -127,7 +132,7 @@ def similarity_table(
     scores = {kind: _score(made, kind, device) for kind in kinds}
     if share is not None:
         cut = Threshold(by or kinds[0], threshold_from_share(scores[by or kinds[0]], share))
-    added: dict[str, list] = {kind: scores[kind].tolist() for kind in reversed(kinds)}
+    added = {kind: scores[kind].tolist() for kind in get_args(Score) if kind in scores}
     if cut:
         added["similar"] = (scores[cut.by] >= cut.value).tolist()
     _write(source, added, output)
@@ -141,11 +146,14 @@ def similarity_table(
     )
 
 
-def _kinds(example: Pair, paraphrase: bool, by: Score | None) -> list[Score]:
+def _kinds(pairs: Sequence[Pair], paraphrase: bool, by: Score | None) -> list[Score]:
     """The scores to work out, beginning with the one that a threshold applies to by default."""
     kinds: list[Score] = ["similarity"]
-    if paraphrase and not example.uses:
+    if paraphrase and not pairs[0].uses:
         kinds.insert(0, "paraphrase")
+    # In context, a word can always stand for itself, which says nothing about its two uses.
+    elif paraphrase and any(pair.first.casefold() != pair.second.casefold() for pair in pairs):
+        kinds.append("paraphrase")
     if by and by not in kinds:
         raise SenseTaggerError(f"No '{by}' score is worked out here; use --by similarity.")
     return kinds
@@ -155,7 +163,9 @@ def _check_threshold(
     threshold: float | None, share: float | None, learn_from: Path | str | None
 ) -> None:
     if sum(way is not None for way in (threshold, share, learn_from)) > 1:
-        raise SenseTaggerError("Each sets the threshold; give --threshold, --share or --learn-from.")
+        raise SenseTaggerError(
+            "There can be one threshold; give only one of --threshold, --share and --learn-from."
+        )
     if threshold is not None and not -1 <= threshold <= 1:
         raise SenseTaggerError(f"No score can be {threshold}; give a threshold from -1 to 1.")
     if share is not None:
@@ -163,18 +173,22 @@ def _check_threshold(
 
 
 def _score(pairs: Sequence[Pair], kind: Score, device: str) -> np.ndarray:
+    if not pairs:
+        return np.empty(0)
     # Imported here, so that a mistake in the input is reported before torch has loaded.
     from sense_tagger.analysis.similarity.paraphrase import bundled_paraphrase_model
+    from sense_tagger.analysis.similarity.substitution import substitution_probabilities
     from sense_tagger.analysis.similarity.vectors import text_similarities, use_similarities
 
     device = resolve_device(device)
     texts = [(pair.first, pair.second) for pair in pairs]
-    if kind == "paraphrase":
-        scores = bundled_paraphrase_model(device).probabilities(texts)
-    elif uses := [pair.uses for pair in pairs if pair.uses]:
-        scores = use_similarities(uses, device)
+    uses = [pair.uses for pair in pairs if pair.uses]
+    if kind == "similarity":
+        scores = use_similarities(uses, device) if uses else text_similarities(texts, device)
+    elif uses:
+        scores = substitution_probabilities([(use, other.text) for use, other in uses], device)
     else:
-        scores = text_similarities(texts, device)
+        scores = bundled_paraphrase_model(device).probabilities(texts)
     return scores.round(_DIGITS)
 
 

@@ -1,6 +1,7 @@
 """Tables of pairs: which column is which, and what each row asks."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +9,12 @@ from sense_tagger.analysis.similarity.uses import Use, find_use
 from sense_tagger.corpus.tables import Table, column_key, read_table
 from sense_tagger.errors import SenseTaggerError
 
+_MAX_CHARACTERS = 5_000
 _TEXTS, _CONTEXTS = ("first", "second"), ("first_context", "second_context")
 _ROLES = (*_TEXTS, *_CONTEXTS, "label")
 _TEXT_COLUMN = re.compile(
     r"(s|sent|sentence|text|phrase|word|term|question)?[12ab]"
-    r"|first|second|left|right|source|target|premise|hypothesis|original|paraphrase"
+    r"|first|second|source|target|premise|hypothesis|original|paraphrase"
 )
 _LABEL_COLUMNS = ("label", "gold")
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
@@ -31,10 +33,27 @@ class Pair:
     uses: tuple[Use, Use] | None = None
 
 
+def make_pairs(
+    pairs: Sequence[tuple[str, str]], contexts: Sequence[tuple[str, str]] | None
+) -> list[Pair]:
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
+        raise SenseTaggerError("Each pair is two texts; give a list such as [('car', 'bus')].")
+    if contexts is None:
+        return [make_pair(first, second) for first, second in pairs]
+    if len(contexts) != len(pairs):
+        raise SenseTaggerError("Pairs and contexts differ in number; give one context a pair.")
+    return [make_pair(*pair, context) for pair, context in zip(pairs, contexts, strict=True)]
+
+
 def make_pair(first: str, second: str, context: tuple[str, str] | None = None) -> Pair:
     for text in (first, second, *(context or ())):
         if not isinstance(text, str) or not text.strip():
             raise SenseTaggerError(f"{text!r} is no text to compare; give at least one word.")
+        if len(text) > _MAX_CHARACTERS:
+            raise SenseTaggerError(
+                f"The text that begins {text[:40]!r} is over the limit of {_MAX_CHARACTERS:,} "
+                "characters; compare it sentence by sentence."
+            )
         if re.search("[\ud800-\udfff]", text):
             raise SenseTaggerError(f"{text[:40]!r} is not valid Unicode; give the text as UTF-8.")
     if context is None:
@@ -132,8 +151,10 @@ def _default_places(table: Table) -> dict[str, int]:
     """The first two columns, after any column of ids, and a column named as labels are."""
     keys = list(map(column_key, table.columns))
     start = int(len(keys) > 2 and keys[0] in ("id", "idx", "index", "pairid"))
-    labels = {"label": keys.index(name) for name in _LABEL_COLUMNS if name in keys}
-    return {"first": start, "second": start + 1} | labels
+    places = {"first": start, "second": start + 1}
+    if labels := [place for place, key in enumerate(keys) if key in _LABEL_COLUMNS]:
+        places["label"] = labels[0]
+    return places
 
 
 def _place(table: Table, name: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
+from itertools import combinations
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,18 +32,23 @@ BUNDLED_SCALES = paraphrase.BUNDLED_ADAPTER.with_name("scales.safetensors")
 # The layers whose cosines, averaged, best told senses apart on WiC's training pairs.
 _USE_LAYERS = {CHECKPOINT: (12,), paraphrase.CHECKPOINT: (3, 4)}
 # Bounds the memory that vectors take, however long the table is.
-_PAIRS_AT_ONCE = 10_000
+_GROUPS_AT_ONCE = 5_000
 
 
 def text_similarities(pairs: Sequence[tuple[str, str]], device: str) -> np.ndarray:
-    return _mean_cosines(pairs, lambda texts: _text_vectors(texts, device))
+    return _cosines(pairs, lambda texts: _text_vectors(texts, device)).mean(axis=(1, 2))
 
 
 def use_similarities(pairs: Sequence[tuple[Use, Use]], device: str) -> np.ndarray:
+    return use_cosines(pairs, device).mean(axis=(1, 2))
+
+
+def use_cosines(groups: Sequence[Sequence[Use]], device: str) -> np.ndarray:
+    """An array of groups, by every two uses in a group, by layers."""
     # Unscaled, a few large dimensions that all words share would decide the cosine.
     scales = load_file(BUNDLED_SCALES)
-    return _mean_cosines(
-        pairs, lambda uses: (_use_vectors(uses, device) - scales["mean"]) / scales["deviation"]
+    return _cosines(
+        groups, lambda uses: (_use_vectors(uses, device) - scales["mean"]) / scales["deviation"]
     )
 
 
@@ -53,18 +59,19 @@ def fit_scales(uses: Sequence[Use], path: Path, device: str) -> None:
         save_file({"mean": vectors.mean(0), "deviation": vectors.std(0)}, draft)
 
 
-def _mean_cosines(
-    pairs: Sequence[tuple[Item, Item]], encode: Callable[[list[Item]], np.ndarray]
+def _cosines(
+    groups: Sequence[Sequence[Item]], encode: Callable[[list[Item]], np.ndarray]
 ) -> np.ndarray:
     """`encode` gives an array of items by layers by dimensions."""
     cosines = []
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        chunk = pairs[start : start + _PAIRS_AT_ONCE]
-        items = list(dict.fromkeys(item for pair in chunk for item in pair))
+    for start in range(0, len(groups), _GROUPS_AT_ONCE):
+        chunk = groups[start : start + _GROUPS_AT_ONCE]
+        items = list(dict.fromkeys(item for group in chunk for item in group))
         vectors = encode(items)
         vectors /= np.linalg.norm(vectors, axis=-1, keepdims=True)
         unit = dict(zip(items, vectors, strict=True))
-        cosines += [(unit[first] * unit[second]).sum(-1).mean() for first, second in chunk]
+        for group in chunk:
+            cosines.append([(unit[a] * unit[b]).sum(-1) for a, b in combinations(group, 2)])
     return np.array(cosines, dtype=float).clip(-1, 1)
 
 
@@ -111,7 +118,5 @@ def _layer_vectors(name: str, uses: Sequence[Use], device: str) -> np.ndarray:
 def _covered(use: Use, offsets: Sequence[tuple[int, int]]) -> list[bool]:
     covered = [start < use.end and end > use.start for start, end in offsets]
     if not any(covered):
-        raise SenseTaggerError(
-            f"{use.sentence[use.start : use.end]!r} holds nothing that can be read; give a word."
-        )
+        raise SenseTaggerError(f"{use.text!r} holds nothing that can be read; give a word.")
     return covered
