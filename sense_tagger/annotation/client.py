@@ -31,7 +31,7 @@ class _Session(requests.Session):
     def __init__(self, url: str, username: str, password: str) -> None:
         super().__init__()
         self._url, self._login = url, {"username": username, "password": password}
-        self.headers.update({"Referer": url, "Accept": "application/json"})
+        self.headers["Referer"] = url
         # A proxy from the environment would be handed our password, and cannot reach loopback.
         self.trust_env = not url.startswith(("http://127.0.0.1:", "http://localhost:"))
         # Only reading is retried: confirming a line is a toggle, and an import would be doubled.
