@@ -220,6 +220,11 @@ def test_tabs_alone_do_not_make_a_concordance(tmp_path, text):
     assert documents(write(tmp_path / "talk.txt", text))[0].text == text
 
 
+def test_a_hit_is_not_taken_for_the_name_of_a_column(tmp_path):
+    rows = "".join(f"a.txt\tit was high \ttime \tto go {where}\n" for where in ("up", "in", "on"))
+    assert [d.targets for d in documents(write(tmp_path / "kwic.txt", rows))] == [((12, 16),)] * 3
+
+
 def test_a_row_keeps_its_id_wherever_it_stands(tmp_path):
     rows = ["I see it", "You saw it", "I see it"]
     before = lines(write(tmp_path / "a.csv", "\n".join(["text", *rows])))

@@ -9,7 +9,7 @@ from sense_tagger.corpus.decoding import decode
 from sense_tagger.corpus.markup import Element, parse_xml, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import Paragraph, join_paragraphs
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
 

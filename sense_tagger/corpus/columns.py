@@ -174,7 +174,7 @@ def _by_contents(table: Table) -> Layout:
             if place == 2 and any(".X-" in cell for cell in column):
                 return Layout(table, dict(zip(("id", "sense", "text"), names, strict=False)))
             return with_doc(place, text=names[place])
-    if len(names) == 4 and numbers[0] and _are_file_names(cells[3]) and words[2] > 1:
+    if len(names) == 4 and words[0] <= 1 < words[2] and _are_file_names(cells[3]):
         columns = {"left": names[1], "right": names[2], "doc": names[3]}
         return Layout(table, columns, hit_opens_right=True)
     for place in range(len(names) - 2):

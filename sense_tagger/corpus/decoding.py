@@ -16,7 +16,8 @@ def decode(data: bytes, name: object, encoding: str | None = None) -> str:
         text = data.decode(encoding or "utf-8")
     except LookupError:
         raise SenseTaggerError(
-            f"There is no encoding '{encoding}'; give one such as utf-8, utf-16 or cp1252."
+            f"There is no encoding '{encoding}' to read {name} with; give one such as "
+            "--encoding utf-8, utf-16 or cp1252."
         ) from None
     except UnicodeError:
         wide = b"\0" in data[:200]

@@ -5,9 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from sense_tagger.corpus import limits
 from sense_tagger.corpus.decoding import rows_of
@@ -49,30 +49,26 @@ def _delimiter(text: str, candidates: str) -> str:
     if declared := _EXCEL_SEPARATOR.match(text):
         return declared[1]
 
-    def regular_share(delimiter: str) -> float:
-        rows = csv.reader(
-            io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""),
-            delimiter=delimiter,
-            quoting=csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL,
-        )
+    def regular_share(delimiter: str, quoting: Any = csv.QUOTE_MINIMAL) -> float:
+        sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
+        rows = csv.reader(sample, delimiter=delimiter, quoting=quoting)
         widths = Counter(len(row) for row in islice(filter(None, rows), _SAMPLE_ROWS))
         if delimiter != candidates[0] and 2 * widths[1] >= widths.total():
             return 0
         return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
 
-    return max(candidates, key=regular_share)
+    shares = {delimiter: regular_share(delimiter) for delimiter in candidates}
+    shares["\t"] = max(shares["\t"], regular_share("\t", csv.QUOTE_NONE))
+    return max(shares, key=shares.__getitem__)
 
 
 def _spaces_before_quotes(text: str, delimiter: str) -> bool:
     """Whether the file was typed as `a, "b, c"`, where a space would hide the quotes."""
     if delimiter == "\t" or f'{delimiter} "' not in text:
         return False
-    with suppress(csv.Error):
-        rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=delimiter)
-        return f'{delimiter}"' not in text and any(
-            cell.startswith(' "') for row in rows for cell in row
-        )
-    return False
+    rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=delimiter)
+    hidden = any(cell.startswith(' "') for row in rows for cell in row)
+    return hidden and f'{delimiter}"' not in text
 
 
 def _is_quoted_tsv(text: str) -> bool:

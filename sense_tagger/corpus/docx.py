@@ -9,7 +9,7 @@ from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.markup import Element, Kind, parse_xml, read_paragraphs, tag_of, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
 
 _BODY, _PROPERTIES = "word/document.xml", "docProps/core.xml"

@@ -14,7 +14,7 @@ from sense_tagger.corpus.html_page import read_html
 from sense_tagger.corpus.pdf import read_pdf
 from sense_tagger.corpus.plain_text import read_plain_text
 from sense_tagger.corpus.sep import read_sep
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.corpus.table_corpus import is_concordance, read_table_corpus
 from sense_tagger.corpus.tei import read_tei
 from sense_tagger.corpus.vertical import is_vertical, read_vertical
@@ -71,11 +71,14 @@ FORMATS = (
 )
 SUFFIXES = frozenset(suffix for format in FORMATS for suffix in format.suffixes)
 # These would pass for text, or fail with a misleading message about their encoding.
-_NOT_READ = (".doc", ".rtf", ".odt", ".epub", ".xls", ".ods", ".json", ".tar", ".tgz", ".zip")
+_NOT_READ = (
+    *(".doc", ".rtf", ".odt", ".epub", ".xls", ".ods", ".json"),
+    *(".tar", ".tgz", ".zip", ".7z", ".rar", ".bz2", ".xz"),
+)
 
 
 def recognise(source: Source, reading: Reading) -> Format:
-    if source.suffix in (*_NOT_READ, ".7z", ".rar", ".bz2", ".xz"):
+    if source.suffix in _NOT_READ:
         raise SenseTaggerError(
             f"{source} is a {source.suffix} file, which sense-tagger does not read; unpack it, or "
             "save it as .txt, .docx, .xlsx, .csv or .jsonl."

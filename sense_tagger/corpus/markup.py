@@ -21,7 +21,7 @@ class Kind(Enum):
     SKIPPED = auto()
 
 
-def parse_xml(data: bytes, name: object, encoding: str | None = None) -> Element:
+def parse_xml(data: bytes, name: object) -> Element:
     """No entity or DTD is fetched, and libxml2 limits nesting and the growth of entities."""
     from lxml import etree
 
@@ -32,7 +32,6 @@ def parse_xml(data: bytes, name: object, encoding: str | None = None) -> Element
         remove_comments=True,
         remove_pis=True,
         collect_ids=False,
-        encoding=encoding,
     )
     with unreadable_as("XML", name):
         return etree.fromstring(data, parser)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sense_tagger.corpus.gutenberg import read_book
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
 
 

@@ -90,8 +90,7 @@ def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
     )
 
 
-def check_results_path(path: Path | str, format: str | None = None) -> str:
-    """The extension of a file for `write_results`. Call it before tagging, to refuse early."""
+def _check_path(path: Path | str, format: str | None = None) -> str:
     if format and format not in TOOLS:
         raise SenseTaggerError(f"There is no format '{format}'; choose {' or '.join(TOOLS)}.")
     return check_suffix(Path(path), (".jsonl",) if format else (*TABLE_SUFFIXES, ".spacy"))
@@ -106,7 +105,7 @@ def write_results(
 ) -> None:
     """Write by the extension of `path`, or as the JSONL of the labelling tool in `format`."""
     path = Path(path).expanduser()
-    suffix = check_results_path(path, format)
+    suffix = _check_path(path, format)
     if format:
         with written_whole(path) as draft:
             write_json_lines(draft, _tool_records(rows, words, format))

@@ -1,6 +1,7 @@
 """Turn a table's rows into documents, each with the target that its row marks."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -74,10 +75,10 @@ def _row(
         problem = str(error)
     key = fields.get("doc") or fields.get("id")
     if not key:
-        wording = digest("".join(text.split()), 10)
+        wording = digest(_unspaced(text), 10)
         # Rows for two hits of a sentence, or for two annotators, are no repeats of each other.
-        places = tuple(len("".join(text[:start].split())) for start, _ in targets or ())
-        repeats[same := (wording, places, fields.get("annotator"))] += 1
+        place = len(_unspaced(text[: targets[0][0]])) if targets else None
+        repeats[same := (wording, place, fields.get("annotator"))] += 1
         key = f"{wording}.{repeats[same]}"
     kept = {
         column if layout.table.header else f"column {column}": cell
@@ -87,6 +88,10 @@ def _row(
     meta = standard_meta({f: fields.get(f, "") for f in ("title", "author", "year", "genre")})
     document = Document(key, text, meta, targets=targets, cells=kept, excerpt=True)
     return TableRow(number, fields, document, problem)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(unicodedata.normalize("NFC", text).split())
 
 
 def _passage(found: Mapping[str, str]) -> tuple[str, tuple[Span, ...] | None]:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from sense_tagger.corpus.html_page import html_kind, html_meta, parse_html
 from sense_tagger.corpus.markup import Element, Kind, read_paragraphs, text_of
 from sense_tagger.corpus.paragraphs import join_paragraphs
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
 
 _NOT_THE_ARTICLE = (

@@ -1,124 +1,29 @@
-"""The files that make up a corpus, loose or inside zip and gzip."""
+"""The files that make up a corpus."""
 
-import gzip
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from pathlib import Path, PurePosixPath
-from typing import IO, cast
-from zipfile import ZipFile
+from dataclasses import replace
+from pathlib import Path
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import decode, unreadable_as
+from sense_tagger.corpus.formats import SUFFIXES
+from sense_tagger.corpus.source_file import Reading, Source, file_signature, open_archive
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
+__all__ = ["Reading", "Source", "list_sources", "survey"]
+
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/.]|~\$|__MACOSX/|__pycache__/)|~$")
-_NOT_CORPUS = re.compile(
-    r"(?:^|/)(?:readme|licen[cs]e|copying)(?:\.\w+)?$|(?:^|/)store\.sqlite3$", re.IGNORECASE
-)
+_NOT_CORPUS = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying)\.\w+$", re.IGNORECASE)
 _METADATA = re.compile(r"metadata\.(?:csv|tsv|xlsx)", re.IGNORECASE)
 _BNC_TEXT = re.compile(r"(?:^|/)Texts/(?:\w+/){0,2}[A-K][0-9A-Z]{2}\.xml(?:\.gz)?$")
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What the user told us about a corpus's files."""
-
-    encoding: str | None = None
-    columns: str | None = None
-    # Keeps only documents of this genre, which is how ACPROSE shares the BNC's files.
-    genre: str | None = None
-
-
-@dataclass(frozen=True)
-class Source:
-    """One file, or one member of an archive. `signature` changes whenever its contents do."""
-
-    path: Path
-    key: str
-    signature: str
-    member: str | None = None
-    # Named by the user herself, and so never passed over as a folder's odd file may be.
-    alone: bool = False
-    # The table that describes the documents of its folder.
-    metadata: "Source | None" = None
-
-    def __str__(self) -> str:
-        return f"{self.path}/{self.member}" if self.member else str(self.path)
-
-    @property
-    def name(self) -> str:
-        """The path within the corpus, the same whether or not the file is packed."""
-        return self.key[:-3] if self.key.lower().endswith(".gz") else self.key
-
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
-
-    @property
-    def table_name(self) -> str:
-        """For messages, and ending in the extension of the unpacked file."""
-        return str(self) if self.name == self.key else str(self)[:-3]
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        packed = self.name != self.key
-        kind = "an archive" if packed or self.member else "a file"
-        with unreadable_as(kind, self), ExitStack() as stack:
-            file = _archive(self.path).open(self.member) if self.member else self.path.open("rb")
-            stack.enter_context(file)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
-
-    def read_bytes(self) -> bytes:
-        limits.check_size(self, self._size())
-        with self.open() as file:
-            return file.read()
-
-    def read_text(self, encoding: str | None) -> str:
-        return decode(self.read_bytes(), self, encoding)
-
-    def _size(self) -> int:
-        if self.name != self.key:
-            # Gzip declares no size that can be trusted. Seeking unpacks without keeping anything.
-            with self.open() as file:
-                return file.seek(limits.FILE_BYTES + 1)
-        if self.member:
-            return _archive(self.path).getinfo(self.member).file_size
-        return self.path.stat().st_size
-
-
-def _signature(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size}:{status.st_mtime_ns}"
-
-
-def _archive(path: Path) -> ZipFile:
-    # Forked processes must not share one position in the file.
-    return _opened_archive(path, _signature(path), os.getpid())
-
-
-@lru_cache(maxsize=1)
-def _opened_archive(path: Path, signature: str, process: int) -> ZipFile:
-    """Kept open, since listing a large archive takes longer than reading one of its members."""
-    with unreadable_as("a zip archive", path):
-        archive = ZipFile(path)
-    if len(archive.infolist()) > limits.ARCHIVE_MEMBERS:
-        raise SenseTaggerError(
-            f"{path} holds more than the limit of {limits.ARCHIVE_MEMBERS:,} files; unpack it."
-        )
-    limits.check_unpacked_size(path, archive, limits.ARCHIVE_BYTES)
-    return archive
 
 
 def _members(path: Path, prefix: str = "") -> Iterator[Source]:
     """Members are read in place, so that their names never become paths on the disk."""
     named = {
         info.filename.replace("\\", "/").removeprefix("./"): info
-        for info in _archive(path).infolist()
+        for info in open_archive(path).infolist()
         if info.filename and not info.is_dir()
     }
     # A zip of a folder begins every name with that folder's.
@@ -143,18 +48,15 @@ def _files(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iter
         elif entry.is_file() and entry.suffix.lower() == ".zip":
             yield from _members(entry, f"{key}/")
         elif entry.is_file():
-            yield Source(entry, key, _signature(entry))
+            yield Source(entry, key, file_signature(entry))
 
 
 def survey(path: Path) -> tuple[list[Source], list[str]]:
     """The files to read, and the names of the visible files that are left out."""
-    # The readers import this module for Source.
-    from sense_tagger.corpus.formats import SUFFIXES
-
     if not path.is_dir() and path.suffix.lower() != ".zip":
         if not path.is_file():
             raise SenseTaggerError(f"{path} is neither a file nor a folder; check the path.")
-        return [Source(path, path.name, _signature(path), alone=True)], []
+        return [Source(path, path.name, file_signature(path), alone=True)], []
     found = _files(path) if path.is_dir() else _members(path)
     visible = sorted((s for s in found if not _HIDDEN.search(s.key)), key=lambda s: s.key)
     metadata = next((source for source in visible if _METADATA.fullmatch(source.name)), None)

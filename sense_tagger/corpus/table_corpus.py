@@ -9,7 +9,7 @@ from sense_tagger.corpus.columns import Layout, NoTextColumn, find_layout, heade
 from sense_tagger.corpus.labelling_tools import is_tool_table
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.rows import read_rows
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.corpus.tables import parse_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
@@ -35,6 +35,8 @@ def is_concordance(head: str) -> bool:
 def read_table_corpus(source: Source, reading: Reading) -> Iterator[Document]:
     names = header_names(reading.columns)
     table = parse_table(source.read_bytes(), source.table_name, reading.encoding, names)
+    if not table.rows:
+        return
     try:
         layout = find_layout(table, reading.columns)
         layout.require_text()

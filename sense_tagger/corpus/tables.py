@@ -33,8 +33,6 @@ class Table:
     name: str
     header: tuple[str, ...] | None
     rows: list[Row]
-    # What stood above the header.
-    titles: Sequence[Row] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -81,12 +79,14 @@ def parse_table(
     place = _find_header(rows, header)
     if place is None:
         return _evened(name, None, rows)
-    return _evened(name, rows[place].cells, rows[place + 1 :], rows[:place])
+    return _evened(name, rows[place].cells, rows[place + 1 :])
 
 
 def _as_text(value: Any) -> str:
     if isinstance(value, bool | list | dict):
         value = json.dumps(value, ensure_ascii=False, default=str)
+    elif isinstance(value, float) and value.is_integer():
+        value = int(value)
     text = "" if value is None else str(value)
     # JSON can spell half a surrogate pair, which no file or database can store.
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
@@ -118,13 +118,14 @@ def _find_header(rows: Sequence[Row], header: bool | Collection[str]) -> int | N
     keys = set(map(column_key, header))
     named = [sum(column_key(cell[:80]) in keys for cell in cells) for cells in top]
     best = named.index(max(named))
-    # One name further down is more likely a cell of data, such as the hit "text".
-    return best if named[best] > (best > first) else None
+    if named[best] != 1:
+        return best if named[best] else None
+    # One name alone may be a cell of data, such as the hit "time" between its contexts.
+    sentences = sum(len(cell.split()) > 3 for cell in top[best])
+    return best if best <= first and sentences < 2 and named.count(1) <= 1 + len(top) // 2 else None
 
 
-def _evened(
-    name: str, header: Sequence[str] | None, rows: list[Row], titles: Sequence[Row] = ()
-) -> Table:
+def _evened(name: str, header: Sequence[str] | None, rows: list[Row]) -> Table:
     width = max([len(header or ()), *(len(row.cells) for row in rows)])
     rows = [Row(number, cells + ("",) * (width - len(cells))) for number, cells in rows]
     if header is None:
@@ -135,7 +136,7 @@ def _evened(
         while column in columns:
             column = f"{column} ({place})"
         columns[column] = None
-    return Table(name, tuple(columns), rows, titles)
+    return Table(name, tuple(columns), rows)
 
 
 def check_suffix(path: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -> str:

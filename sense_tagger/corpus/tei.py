@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sense_tagger.corpus.markup import Element, Kind, parse_xml, read_paragraphs, tag_of, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs, space_between
-from sense_tagger.corpus.sources import Reading, Source
+from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"

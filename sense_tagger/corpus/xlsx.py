@@ -42,7 +42,7 @@ def read_xlsx(data: bytes, name: str) -> Iterator[tuple[int, list[Any]]]:
 def _unescaped(cell: Any) -> Any:
     if isinstance(cell, str):
         return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell)
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+    return cell
 
 
 def write_xlsx(

@@ -94,7 +94,7 @@ def read_decision(row: TableRow, word: Word) -> Decision | None:
 def _senses_called(cell: str, word: Word) -> frozenset[str] | None:
     """A cell may name senses, groups or the choices that Doccano shows."""
     meanings = word.senses_called
-    if whole := meanings.get(cell) or meanings.get(cell.lower()):
+    if whole := meanings.get(cell) or meanings.get(cell.lower().removesuffix(".")):
         return whole
     parts = [part.strip() for part in re.split("[|;]", cell) if part.strip()]
     found = [meanings.get(part) or meanings.get(part.lower()) or frozenset() for part in parts]
