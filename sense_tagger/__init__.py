@@ -24,6 +24,8 @@ _PUBLIC = {
     "transfer": "workflows.transfer",
     "optimise": "workflows.tuning",
     "best_params": "workflows.tuning",
+    "estimate": "workflows.estimate",
+    "agreement": "workflows.agreement",
     "add_corpus": "workflows.corpora",
     "fetch_corpus": "workflows.corpora",
     "list_corpora": "workflows.corpora",

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import typer
 
-from sense_tagger.cli import compare, data, loop, models, server, tagging
+from sense_tagger.cli import agreement, compare, data, estimate, loop, models, server, tagging
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
@@ -69,6 +69,8 @@ _command(MODELS, models.evaluate)
 _command(MODELS, models.optimise)
 _command(MODELS, models.best_params)
 _command(MODELS, models.transfer)
+_command(FINDINGS, estimate.estimate)
+_command(FINDINGS, agreement.agreement)
 _command(EXPLORING, compare.similarity)
 
 

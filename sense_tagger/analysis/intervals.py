@@ -1,0 +1,69 @@
+"""95% intervals for proportions, and ways to combine them. Counts may be arrays."""
+
+from dataclasses import dataclass
+from math import hypot
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaincinv
+
+LEVEL = 0.95
+Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
+# One-sided Poisson limits for 0, 1, 2 and 3 hits.
+_POISSON_LIMITS = np.array([0, *gammaincinv([1, 2, 3], 1 - LEVEL)])
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A figure with its 95% interval. A plain count has no limits."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+    def scaled(self, factor: float) -> "Interval":
+        low, high = (None if limit is None else limit * factor for limit in (self.low, self.high))
+        return Interval(self.value * factor, low, high)
+
+
+def ratio(above: ArrayLike, below: ArrayLike, undefined: float = 0.0) -> np.ndarray:
+    """A quotient, with `undefined` wherever `below` is 0."""
+    above, below = np.broadcast_arrays(above, below)
+    return np.divide(above, below, out=np.full(above.shape, undefined), where=below != 0)
+
+
+def wilson_low(hits: ArrayLike, size: ArrayLike) -> np.ndarray:
+    """The lower limit of the modified Wilson interval (Brown, Cai and DasGupta 2001)."""
+    hits, size = np.asarray(hits, float), np.asarray(size, float)
+    spread = np.sqrt(np.maximum(ratio(hits * (size - hits), size), 0) + Z**2 / 4)
+    wilson = (hits + Z**2 / 2 - Z * spread) / (size + Z**2)
+    # Wilson's own limit is too high just above zero.
+    poisson = ratio(np.interp(hits, range(4), _POISSON_LIMITS), size)
+    few = hits <= np.where(size > 50, 3, 2)
+    return np.where(few, np.minimum(poisson, wilson), wilson).clip(min=0)
+
+
+def wilson_high(hits: ArrayLike, size: ArrayLike) -> np.ndarray:
+    return 1 - wilson_low(np.subtract(size, hits), size)
+
+
+def proportion(hits: int, size: int) -> Interval:
+    return Interval(hits / size, float(wilson_low(hits, size)), float(wilson_high(hits, size)))
+
+
+def difference(first: Interval, second: Interval) -> Interval:
+    """`first` less `second`, for independent figures, by MOVER. A plain count adds no width."""
+    value = first.value - second.value
+    if first.low is None and second.low is None:
+        return Interval(value)
+    (first_down, first_up), (second_down, second_up) = _arms(first), _arms(second)
+    return Interval(
+        value, value - hypot(first_down, second_up), value + hypot(first_up, second_down)
+    )
+
+
+def _arms(figure: Interval) -> tuple[float, float]:
+    if figure.low is None or figure.high is None:
+        return 0, 0
+    return figure.value - figure.low, figure.high - figure.value

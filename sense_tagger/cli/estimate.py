@@ -1,0 +1,245 @@
+"""The `estimate` command."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import sense_tagger
+from sense_tagger.cli import options
+from sense_tagger.cli.loop import show_rounds
+from sense_tagger.cli.output import count, emit, percent, print_table
+
+if TYPE_CHECKING:
+    from sense_tagger.analysis.intervals import Interval
+    from sense_tagger.analysis.shares.documents import DocumentCheck
+    from sense_tagger.analysis.shares.findings import PartEstimate, Share, WordEstimate
+    from sense_tagger.analysis.shares.parts import Query
+    from sense_tagger.workflows.estimate import Estimate
+
+_DOCUMENTS_SHOWN = 5
+
+
+def figure(found: "Interval | None", form: str = ".1f", scale: int = 100, unit: str = "%") -> str:
+    """A share by default, with its interval where it has one."""
+    if found is None:
+        return "-"
+    found = found.scaled(scale)
+    limits = "" if found.low is None else f" ({found.low:{form}} to {found.high:{form}})"
+    return f"{found.value:{form}}{unit}{limits}"
+
+
+def _share(found: "Share | None") -> str:
+    if found and not found.share and found.coarse_labels:
+        return "needs finer labels"
+    return figure(found and found.share)
+
+
+def _basis(part: "PartEstimate") -> str:
+    if part.basis == "model":
+        return "the model's count, with no interval" if part.model else "no model, no blind line"
+    if part.basis == "count":
+        return "a plain count of labels, with no interval"
+    return "a preliminary estimate" if part.preliminary else "an estimate"
+
+
+def _advice(part: "PartEstimate", margin: float) -> str:
+    if part.more_blind_lines is None:
+        return f"too few lines for ±{margin:g} points"
+    if not part.more_blind_lines:
+        return f"within ±{margin:g} points"
+    return f"about {count(part.more_blind_lines, 'more blind line')} for ±{margin:g} points"
+
+
+def _remarks(part: "PartEstimate") -> Iterator[str]:
+    lines, first = part.lines, part.groups[0]
+    yield from part.chosen
+    yield f"Labels: {lines.blind:,} blind, and {lines.counted:,} others counted exactly."
+    if lines.model_labelled:
+        yield f"{lines.model_labelled:,} of them are model-labelled, and are taken as right."
+    if part.basis == "estimate" and part.is_sample:
+        yield "These lines are a sample, so the interval is for what they were drawn from."
+    if part.basis != "model" and first.model_share is not None:
+        yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
+    if first.unsure_range:
+        yield (
+            f"{lines.unsure} unsure and {lines.disputed} disputed lines are left out where they "
+            f"leave the group open. Counted each way, they make {first.name} "
+            f"{' to '.join(map(percent, first.unsure_range))}."
+        )
+    if part.basis == "estimate" and lines.skipped + lines.unsampled:
+        yield (
+            f"The interval allows any sense to {count(lines.skipped, 'blind line')} with no "
+            f"answer, and to {count(lines.unsampled, 'line')} that no blind line speaks for."
+        )
+    if lines.waiting:
+        yield f"Waiting in Doccano: {count(lines.waiting, 'blind line')}; `teach` pulls answers."
+
+
+def _show_documents(check: "DocumentCheck", every: bool, asked: bool) -> None:
+    shown = check.documents[: None if every else _DOCUMENTS_SHOWN]
+    print()
+    print_table(
+        (
+            f"document ({len(shown)} of {len(check.documents):,})",
+            "lines",
+            check.group,
+            "without it",
+        ),
+        ((d.title, d.lines, percent(d.share), percent(d.share_without)) for d in shown),
+    )
+    print(
+        f"With each document left out in turn, {check.group} runs from {percent(check.lowest)} "
+        f"to {percent(check.highest)}."
+    )
+    if asked:
+        wider = figure(check.over_documents) if check.over_documents else "too few documents"
+        print(f"For other documents like these: {wider}.")
+
+
+def _show_corpus(word: "WordEstimate", part: "PartEstimate", query: "Query", senses: bool) -> None:
+    print(f"'{word.word}' in {part.name}, {count(part.lines.total, 'line')}: {_basis(part)}")
+    plain = {each.name: each for each in part.without_contested}
+    columns = {
+        "group": [each.name for each in part.groups],
+        "share (95%)" if part.basis == "estimate" else "share": list(map(_share, part.groups)),
+    }
+    if plain:
+        header = f"without {', '.join(word.contested)}"
+        columns[header] = [_share(plain.get(each.name)) for each in part.groups]
+    if part.words:
+        columns["per million words"] = [figure(g.per_million, ",.0f", 1, "") for g in part.groups]
+    print_table(list(columns), zip(*columns.values(), strict=True))
+    if senses and part.senses:
+        print()
+        print_table(
+            ("sense", "share", "per million words"),
+            ((s.name, _share(s), figure(s.per_million, ",.0f", 1, "")) for s in part.senses),
+        )
+    print(*_remarks(part), sep="\n")
+    if part.basis != "count":
+        print(f"Precision: {_advice(part, query.margin)}.")
+
+
+def _show_parts(parts: "list[PartEstimate]", query: "Query") -> None:
+    rows = []
+    for part in parts:
+        plain = {each.name: each for each in part.without_contested}
+        advice = "" if part.basis == "count" else f"; {_advice(part, query.margin)}"
+        about = (part.part, part.lines.total, part.lines.blind)
+        for place, each in enumerate(_telling(part.groups)):
+            figures = (_share(each), _share(plain.get(each.name)))
+            rate = figure(each.per_million, ",.0f", 1, "")
+            rows.append(
+                (*(("",) * 3 if place else about), each.name, *figures, rate)
+                + ("" if place else _basis(part) + advice,)
+            )
+    print()
+    header = ("lines", "blind", "group", "share", "without contested", "per million", "this is")
+    print_table((query.by or "", *header), rows)
+
+
+def _telling(groups: "list[Share]") -> "list[Share]":
+    """Of two groups, the second is only the rest."""
+    return groups[:1] if len(groups) == 2 else groups
+
+
+def _show_differences(word: "WordEstimate") -> None:
+    groups = {each.name for each in _telling(word.parts[0].groups)}
+    print_table(
+        ("first", "second", "group", "first less second, in points", "without contested"),
+        (
+            (each.first, each.second, each.group)
+            + tuple(figure(d, "+.1f", unit="") for d in (each.difference, each.without_contested))
+            for each in word.differences
+            if each.group in groups
+        ),
+    )
+    print()
+
+
+def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | None) -> None:
+    query, short = found.query, {}
+    if query.regroup:
+        print("Regrouped:", ", ".join(f"{s} as {g}" for s, g in query.regroup.items()), "\n")
+    for word in found.words:
+        for whole in (part for part in word.parts if part.part is None):
+            _show_corpus(word, whole, query, senses)
+            own = [p for p in word.parts if p.corpus == whole.corpus and p.part is not None]
+            if own:
+                _show_parts(own, query)
+            if whole.documents:
+                _show_documents(whole.documents, documents, query.over_documents)
+            if finer := word.need_finer.get(whole.corpus):
+                print(
+                    f"{count(len(finer), 'label')} too coarse for these groups, such as on "
+                    f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
+                )
+            if any(part.more_blind_lines for part in own or [whole] if part.basis != "count"):
+                short[whole.corpus, word.word] = None
+            print()
+        if word.differences:
+            _show_differences(word)
+    if found.snapshot:
+        print(f"Frozen in {found.snapshot}; anyone can run: sense-tagger estimate", end=" ")
+        print(shlex.quote(found.snapshot))
+    for corpus, rounds in found.rounds.items():
+        show_rounds(corpus, rounds, workspace)
+    for corpus, name in () if found.rounds or found.frozen else short:
+        given = {"--word": name, "--margin": f"{query.margin:g}", "--by": query.by}
+        pairs = (given | {"--workspace": workspace}).items()
+        rest = [str(text) for pair in pairs if pair[1] for text in pair]
+        print(f"Next: sense-tagger pre-annotate {shlex.join([corpus, *rest])}")
+
+
+def estimate(
+    corpora: options.Corpora,
+    word: options.Words = None,
+    by: Annotated[
+        str | None, Option("--by", help="Compare parts: author, year, genre, doc or a column.")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option("--where", help="Only some lines: author=James, year=1700-1799, genre!=verse."),
+    ] = None,
+    regroup: Annotated[
+        list[str] | None,
+        Option("--regroup", help="Count a sense in another group: imagine=perceptual."),
+    ] = None,
+    notes: Annotated[
+        bool | None,
+        Option("--notes/--no-notes", help="Count footnotes and editors' matter, as by default."),
+    ] = None,
+    margin: Annotated[
+        float | None, Option("--margin", help="Advise on reaching ± so many points. Default: 5.")
+    ] = None,
+    senses: Annotated[bool, Option("--senses", help="Show each fine sense too.")] = False,
+    documents: Annotated[bool, Option("--documents", help="Show every document.")] = False,
+    over_documents: Annotated[
+        bool, Option("--over-documents", help="Add an interval for other documents like these.")
+    ] = False,
+    snapshot: Annotated[
+        Path | None,
+        Option("--snapshot", help="Freeze the finding in a .json file, to give as CORPUS later."),
+    ] = None,
+    send_finer: Annotated[
+        bool, Option("--send-finer", help="Send lines whose label is too coarse to Doccano.")
+    ] = False,
+    model: options.Model = None,
+    device: options.Device = "auto",
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give each group's share and rate with a 95% interval, and compare corpora or parts.
+
+    Example: sense-tagger estimate PHILO BNC --word see
+    """
+    result = sense_tagger.estimate(
+        *(corpora, word),
+        **{"by": by, "where": where or None, "regroup": regroup or None, "notes": notes},
+        **{"margin": margin, "over_documents": over_documents or None, "snapshot": snapshot},
+        **{"send_finer": send_finer, "model": model, "device": device, "workspace": workspace},
+    )
+    emit(result, as_json, lambda found: _show(found, senses, documents, workspace))

@@ -1,0 +1,185 @@
+"""Work out what each line is to an estimate, from the blind order, the rounds and the labels."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from sense_tagger.analysis.shares.sheet import Answer, Row, Sheet, SheetDocument, Standing
+from sense_tagger.lines import HUMAN, Label, Line
+from sense_tagger.model.tagger import Tagger
+from sense_tagger.words import Word
+from sense_tagger.workspace.blind_order import BLIND, RANDOM, TRAINING, Place, read_order
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.index import corpus_size, read_cells, read_lines, read_summaries
+from sense_tagger.workspace.labels import Labelling, read_labelling
+from sense_tagger.workspace.rounds import WAITING, Kind, Sending, last_plan, read_sendings
+from sense_tagger.workspace.store import Workspace
+
+# A reach is never negative.
+_CELL_OF_THE_REST = -1.0
+
+
+def _in_order(word: Word, senses: Collection[str]) -> tuple[str, ...]:
+    return tuple(name for name in word.sense_names if name in senses)
+
+
+def _called(word: Word, name: str | None) -> Answer:
+    """A prediction names a sense or a group. With no model, any sense is possible."""
+    return Answer(_in_order(word, word.senses_called.get(name or "", word.sense_names)))
+
+
+def _labels(word: Word, labelling: Labelling) -> dict[str, tuple[Answer, str]]:
+    """By line, its answer and the origin of that."""
+    found = {
+        line: (Answer(_in_order(word, label.senses), label.group), label.origin)
+        for line, label in labelling.in_force.items()
+    }
+    for line in labelling.disputed:
+        history = labelling.history[line]
+        history = [label for label in history if label.origin == HUMAN] or history
+        latest: Iterable[Label] = {label.annotator: label for label in history}.values()
+        senses = {sense for label in latest for sense in label.senses}
+        found[line] = (Answer(_in_order(word, senses), disputed=True), history[-1].origin)
+    return found
+
+
+class _Rounds:
+    """How far annotators have got with what they were sent."""
+
+    def __init__(self, sendings: Sequence[Sending]) -> None:
+        sendings = [each for each in sendings if not each.kind.settles]
+        self.first = {each.line.id: each for each in reversed(sendings)}
+        answered = [(place, each) for place, each in enumerate(sendings) if each.answer]
+        furthest = {each.project: place for place, each in answered}
+        # Lines are sent in a random order, so those after the last answer are a random lot.
+        self.unreached = {
+            each.line.id
+            for place, each in enumerate(sendings)
+            if each.state in WAITING and place > furthest.get(each.project, -1)
+        }
+        self._last_begun = max((each.round for _, each in answered), default=0)
+
+    def of_kind(self, kind: Kind) -> set[str]:
+        return {line for line, each in self.first.items() if each.kind == kind}
+
+    def not_begun(self, lines: Iterable[str]) -> set[str]:
+        return {line for line in lines if self.first[line].round > self._last_begun}
+
+
+def _before_the_open_round(
+    rows: Mapping[str, Row], rounds: _Rounds, tagger: Tagger | None, size: int
+) -> dict[str, Standing]:
+    """Undo the choice of `size` uncertain lines that nobody has begun: the design before it holds.
+
+    Some of them may have been blind lines, which were not sent again. They are the ones that the
+    model has yet to learn. If the numbers do not add up, the lines stay outside the sample.
+    """
+    sent = rounds.not_begun(rounds.of_kind(Kind.UNCERTAIN))
+    were_blind = {
+        line
+        for line in rounds.of_kind(Kind.BLIND)
+        if len(sent) < size and tagger and line not in tagger.trained_on and line in rows
+        if rows[line].standing == Standing.COUNTED and rows[line].label != Answer(())
+    }
+    if not sent or len(sent) + len(were_blind) != size:
+        return {}
+    pending = [line for line in sent if line in rows and rows[line].standing == Standing.OUTSIDE]
+    return dict.fromkeys(pending, Standing.UNLABELLED) | dict.fromkeys(were_blind, Standing.BLIND)
+
+
+def _with_the_rest(word: Word, rows: Mapping[str, Row], rounds: _Rounds) -> dict[str, Row]:
+    """`--all` sends lines in the random order, so whichever sample is larger speaks for those left.
+
+    The model may have trained on the answered ones, so their strata are its answers at sending.
+    """
+    rest = [rows[line] for line in rounds.of_kind(Kind.REST) if line in rows]
+    left = {row.id for row in rest if not row.label and row.id in rounds.unreached}
+    answered = sum(row.label is not None for row in rest)
+    if not left or answered <= sum(row.standing == Standing.BLIND for row in rows.values()):
+        return {line: rows[line]._replace(standing=Standing.UNLABELLED) for line in left}
+    return {
+        row.id: row._replace(
+            standing=Standing.BLIND
+            if row.label
+            else (Standing.WAITING if row.id in left else Standing.SKIPPED),
+            predicted=_called(word, rounds.first[row.id].predicted),
+            cell=_CELL_OF_THE_REST,
+        )
+        for row in rest
+    }
+
+
+def _catching_up(rows: Mapping[str, Row], rounds: _Rounds) -> dict[str, Standing]:
+    """Waiting lines that rank before an earlier round's are from lines that were behind.
+
+    They are no random lot of their cell, so until they are answered they count as skipped.
+    """
+    reached: dict[float, dict[int, float]] = defaultdict(dict)
+    drawn = [(rows[line], rounds.first[line].round) for line in rounds.first if line in rows]
+    for row, number in drawn:
+        if row.standing == Standing.BLIND:
+            reached[row.cell][number] = max(row.rank, reached[row.cell].get(number, 0))
+    return {
+        row.id: Standing.SKIPPED
+        for row, number in drawn
+        if row.standing == Standing.WAITING
+        and any(earlier < number and rank > row.rank for earlier, rank in reached[row.cell].items())
+    }
+
+
+def _standing(place: Place, origin: str | None, all_count: bool, unreached: bool) -> Standing:
+    if origin and (origin == HUMAN or place.role == RANDOM or all_count):
+        return Standing.BLIND if place.role in (BLIND, RANDOM) else Standing.COUNTED
+    if place.role == BLIND:
+        return Standing.WAITING if unreached else Standing.SKIPPED
+    return Standing.OUTSIDE if place.role == TRAINING else Standing.UNLABELLED
+
+
+def _own_cells(line: Line, cells: Mapping[str, str]) -> dict[str, str]:
+    """Those that describe the line, without those that are its text."""
+    text = "".join(line.text.split())
+    passages = {name: "".join(cell.split()) for name, cell in cells.items() if " " in cell.strip()}
+    quoting = {name for name, cell in passages.items() if cell in text or text in cell}
+    return {name: cell for name, cell in cells.items() if name not in quoting}
+
+
+def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger | None) -> Sheet:
+    about = (workspace, corpus, word)
+    lines = list(read_lines(workspace, corpus, [word]))
+    order, labelling = read_order(*about), read_labelling(*about)
+    labels, rounds = _labels(word, labelling), _Rounds(read_sendings(*about))
+    names = [each.sense for each in tagger.predict(lines)] if tagger else [None] * len(lines)
+    predictions = {name: _called(word, name) for name in set(names)}
+    # A table of labels is what its labels say, whoever gave them.
+    is_label_table = corpus.path is None and order.keys() <= labels.keys()
+    rows = {}
+    for line, name in zip(lines, names, strict=True):
+        place, (label, origin) = order[line.id], labels.get(line.id, (None, None))
+        standing = _standing(place, origin, is_label_table, line.id in rounds.unreached)
+        if standing not in (Standing.BLIND, Standing.COUNTED):
+            label = origin = None
+        rows[line.id] = Row(
+            *(line.id, line.doc, standing, predictions[name], label, origin),
+            *(place.rank, place.reach, bool(line.in_note)),
+        )
+    size = (last_plan(*about) or {}).get("n", 0)
+    for line_id, standing in _before_the_open_round(rows, rounds, tagger, size).items():
+        rows[line_id] = rows[line_id]._replace(standing=standing)
+    for line_id, standing in _catching_up(rows, rounds).items():
+        rows[line_id] = rows[line_id]._replace(standing=standing)
+    rows |= _with_the_rest(word, rows, rounds)
+
+    cells, is_excerpt = read_cells(workspace, corpus), corpus_size(workspace, corpus).words is None
+    guidelines = {label.guideline for label in labelling.in_force.values()}
+    return Sheet(
+        corpus.name,
+        tagger.name if tagger else None,
+        list(rows.values()),
+        {
+            key: SheetDocument(each.meta, None if is_excerpt or corpus.random else each.words)
+            for key, each in read_summaries(workspace, corpus).items()
+        },
+        {line.id: _own_cells(line, cells[line.id]) for line in lines if line.id in cells},
+        is_sample=corpus.random or (is_excerpt and not is_label_table),
+        seed=corpus.seed,
+        guidelines=tuple(sorted(guidelines - {""})),
+    )
