@@ -14,7 +14,7 @@ MODEL_LABELLED = "model-labelled"
 MODEL = "model"
 UNSURE = "unsure"
 
-LINE_ID = re.compile(r"[a-z2-7]{10}-[a-z2-7]{6}")
+LINE_ID = re.compile(r"[a-z2-7]{10}-[a-z2-7]{8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +105,7 @@ def digest(text: str, length: int) -> str:
 
 
 def line_id(wording: str, doc: str, repeat: int) -> str:
-    return f"{wording}-{digest(f'{doc}|{repeat}', 6)}"
+    return f"{wording}-{digest(f'{doc}|{repeat}', 8)}"
 
 
 def wording_of(identifier: str) -> str:

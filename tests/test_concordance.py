@@ -36,7 +36,7 @@ def test_ids_survive_rewrapping_and_a_new_header(words, width):
 
 
 def test_the_id_of_a_known_line_never_changes():
-    assert lines_of("I saw her")[0].id == "e2ritb4er2-phjsnx"
+    assert lines_of("I saw her")[0].id == "e2ritb4er2-phjsnx7m"
 
 
 def test_context_stops_at_the_edges_of_the_document():

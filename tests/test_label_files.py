@@ -121,7 +121,7 @@ def test_an_old_file_does_not_undo_a_correction():
 
 
 def test_rows_find_their_lines_by_id_or_by_their_words(book):
-    by_id = table("id,sense,source", f"{book[0].id},eyes,model-labelled", "aaaaaaaaaa-aaaaaa,eyes,")
+    by_id = table("id,sense,source", f"{book[0].id},eyes,model-labelled", "aaaaaaaaaa-aaaaaaaa,eyes,")
     result = import_labels("elsewhere", by_id)
     assert result.by_corpus == {"book": {"see": 1}} and [u.row for u in result.unused] == [3]
     assert "elsewhere" not in [entry.name for entry in list_corpora()]

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -42,21 +43,26 @@ def thread_count() -> int:
     return len(cores) if cores else os.cpu_count() or 1
 
 
+@lru_cache(maxsize=2)
+def _session(file: Path) -> Any:
+    """Encoders that differ only in their window share one."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    # A batch to a core is faster than all cores on each batch. It also leaves no thread pool
+    # behind, on which a forked process would hang.
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+
+
 class OnnxRunner:
     # Few enough that a batch's activations stay in a core's own cache.
     pieces_per_batch = 384
 
     def __init__(self, checkpoint: Path, settings: EncoderSettings) -> None:
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        # A batch to a core is faster than all cores on each batch. It also leaves no thread pool
-        # behind, on which a forked process would hang.
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
-        file = self._converted(checkpoint, settings)
-        self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+        self._session = _session(self._converted(checkpoint, settings))
 
     @staticmethod
     def _converted(checkpoint: Path, settings: EncoderSettings) -> Path:
