@@ -72,7 +72,8 @@ def measure(benchmark: str, folder: Path, method: Method, probability: bool) -> 
     if benchmark in ("stsb", "simlex"):
         file, column = ("stsb-test.csv", 2) if benchmark == "stsb" else ("SimLex-999.txt", 3)
         test = read_split(folder / file, texts=0, gold=column)
-        return float(spearmanr(method(test), test.gold).statistic)
+        scores = method(test)
+        return float(spearmanr(scores, test.gold).statistic) if np.ptp(scores) else np.nan
     if benchmark == "wic":
         train, test = read_wic(folder / "wic", "train"), read_wic(folder / "wic", "dev")
         scores = method(test)
