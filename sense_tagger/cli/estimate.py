@@ -34,7 +34,7 @@ def figure(found: "Interval | None", form: str = ".1f", scale: int = 100, unit: 
 def _share(found: "Share | None") -> str:
     if found and not found.share and found.coarse_labels:
         return "needs finer labels"
-    return figure(found and found.share)
+    return figure(found.share if found else None)
 
 
 def _basis(part: "PartEstimate") -> str:
@@ -161,7 +161,7 @@ def _show_differences(word: "WordEstimate") -> None:
 
 
 def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | None) -> None:
-    query, short = found.query, {}
+    query, short = found.query, []
     if query.regroup:
         print("Regrouped:", ", ".join(f"{s} as {g}" for s, g in query.regroup.items()), "\n")
     for word in found.words:
@@ -178,7 +178,7 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
                     f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
                 )
             if any(part.more_blind_lines for part in own or [whole] if part.basis != "count"):
-                short[whole.corpus, word.word] = None
+                short.append((whole.corpus, word.word))
             print()
         if word.differences:
             _show_differences(word)

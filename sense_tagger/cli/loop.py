@@ -70,6 +70,13 @@ def pre_annotate(
     send_all: Annotated[
         bool, Option("--all", help="After the blind draw, send the rest too, pre-labelled.")
     ] = False,
+    margin: Annotated[
+        float | None,
+        Option("--margin", help="Send the blind lines that ± so many points would take."),
+    ] = None,
+    by: Annotated[
+        str | None, Option("--by", help="Reach the margin in each part: author, year, genre.")
+    ] = None,
     annotator: Annotators = None,
     overlap: Overlap = None,
     readers: Readers = None,
@@ -88,6 +95,7 @@ def pre_annotate(
         *(corpus, word),
         **{"n": n, "blind": blind, "senses": senses, "send_all": send_all, "url": url},
         **{"annotators": annotator, "overlap": overlap, "readers": readers},
+        **{"margin": margin, "by": by},
         **{"adjudicator": adjudicator, "model": model, "device": device, "workspace": workspace},
     )
     emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -160,7 +160,7 @@ def agreement_in(
         judgements = list(_judgements(workspace, found, word))
         if own.measures or judgements:
             sway = measure_sway(judgements) if judgements else None
-            result.words.append(WordAgreement(**vars(own) | {"sway": sway}))
+            result.words.append(replace(own, sway=sway))
     return result
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
 from sense_tagger.annotation.servers import OWN, Servers
+from sense_tagger.errors import SenseTaggerError
 from sense_tagger.model.device import resolve_device
 from sense_tagger.progress import log
 from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
@@ -26,6 +28,8 @@ def pre_annotate(
     blind: int | None = None,
     senses: bool | None = None,
     send_all: bool = False,
+    margin: float | None = None,
+    by: str | None = None,
     annotators: Sequence[str] | None = None,
     overlap: float | None = None,
     readers: int | None = None,
@@ -35,8 +39,18 @@ def pre_annotate(
     device: str = "auto",
     workspace: WorkspacePath = None,
 ) -> Rounds:
-    """Send a round for each word that has none open. An option left None is as last time."""
+    """Send a round for each word that has none open. An option left None is as last time.
+
+    With a `margin` in points, it sends the blind lines that the corpus, or each part `by` a field,
+    still needs, whether or not a round is open.
+    """
     resolve_device(device)
+    if (by and margin is None) or (margin is not None and (send_all or n or blind)):
+        raise SenseTaggerError(
+            "--margin chooses the lines itself, and --by only divides them; give --margin, and "
+            "leave out -n, --blind and --all."
+        )
+    query = None if margin is None else Query(by, margin=margin)
     with open_workspace(workspace) as space:
         found, present = open_corpus(space, corpus, words, or_sample=True)
         servers, rounds = Servers(space), []
@@ -49,16 +63,20 @@ def pre_annotate(
             # Our own server starts while we tag. Another's is asked first, in case it refuses.
             servers.own.launch() if plan.server == OWN else servers.connect(plan.server)
             waiting = synchronise(space, servers, found, word)
-            if waiting and not send_all:
+            if waiting and not (send_all or query):
                 log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
             else:
                 # Imported here so that pointing to an open round loads no machine learning.
+                from sense_tagger.workflows.margin import draws_for_margin
                 from sense_tagger.workflows.sending import NextRound
                 from sense_tagger.workflows.training import current_tagger
 
                 tagger = current_tagger(space, found, word, model, device)
                 next_round = NextRound(space, found, word, plan, tagger)
-                if not waiting:
+                if query:
+                    for size, among in draws_for_margin(space, found, word, tagger, query):
+                        next_round.add_blind(size, among)
+                elif not waiting:
                     next_round.add_uncertain(plan.n, device)
                     next_round.add_blind(plan.blind)
                 if send_all:

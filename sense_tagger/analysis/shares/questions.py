@@ -62,7 +62,10 @@ def questions_for(word: Word, regroup: Mapping[str, str]) -> Questions:
 
     own_names = {sense: sense for sense in group_of}
     senses = [Question(sense, own_names, other) for sense in group_of if sense not in other]
-    groups = of_groups(other)
+    if not (groups := of_groups(other)):
+        raise SenseTaggerError(
+            f"That leaves '{word.name}' no group to count; regroup fewer senses."
+        )
     return Questions(
         groups,
         of_groups(other | contested) if contested - other else [],

@@ -71,7 +71,7 @@ def _unpack(word: Word, saved: dict[str, Any]) -> Sheet:
     ]
     if unknown := {row.doc for row in rows} - documents.keys():
         raise KeyError(unknown.pop())
-    return Sheet(**saved | {"rows": rows, "documents": documents})
+    return replace(Sheet(**saved), rows=rows, documents=documents)
 
 
 def read_snapshot(path: Path) -> tuple[Evidence, Query]:

@@ -1,0 +1,135 @@
+"""The estimator as a function of counts."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest, hypergeom
+
+from sense_tagger.analysis.intervals import Interval, difference, proportion
+from sense_tagger.analysis.shares.advice import lines_for_margin
+from sense_tagger.analysis.shares.documents import leave_one_out, over_documents
+from sense_tagger.analysis.shares.estimator import NO, YES, Tally, estimate_lines, estimate_share
+from sense_tagger.analysis.shares.parts import matching
+
+VAST = 10**9
+
+
+def tally(sizes, blind, counted=(0, 0, 0, 0, 0), is_sample=False):
+    blind = np.array([[*row, *[0] * (5 - len(row))] for row in blind])
+    predicted = np.arange(len(sizes)) % 3
+    return Tally(np.array(sizes), blind, np.array(counted), predicted, is_sample)
+
+
+def width(found):
+    return found.high - found.low
+
+
+@pytest.mark.parametrize(("hits", "size"), [(7, 20), (50, 100), (4, 300)])
+def test_one_vast_stratum_gives_wilsons_interval(hits, size):
+    wilson = binomtest(hits, size).proportion_ci(method="wilson")
+    found = estimate_share(tally([VAST], [(hits, size - hits)]))
+    assert found == pytest.approx((hits / size, *wilson))
+
+
+def test_a_lone_hit_gets_the_poisson_limit():
+    assert proportion(1, 20).low == pytest.approx(-np.log(0.95) / 20)
+    assert proportion(19, 20).high == pytest.approx(1 + np.log(0.95) / 20)
+
+
+def test_two_strata_combine_by_mover():
+    first, second = proportion(27, 30), proportion(7, 70)
+    found = estimate_share(tally([3 * VAST, 7 * VAST], [(27, 3), (7, 63)]))
+    assert found.value == pytest.approx(0.34)
+    down = np.hypot(0.3 * (0.9 - first.low), 0.7 * (0.1 - second.low))
+    up = np.hypot(0.3 * (first.high - 0.9), 0.7 * (second.high - 0.1))
+    assert (found.low, found.high) == pytest.approx((0.34 - down, 0.34 + up))
+
+
+def test_a_fully_labelled_corpus_is_exact_unless_it_is_a_sample():
+    whole = tally([30], [(20, 10)], (10, 60, 5, 0, 0))
+    assert estimate_share(whole) == pytest.approx((0.3, 0.3, 0.3))
+    wilson = binomtest(30, 100).proportion_ci(method="wilson")
+    assert estimate_share(replace(whole, is_sample=True)) == pytest.approx((0.3, *wilson))
+
+
+def test_lines_that_no_blind_line_speaks_for_may_be_anything():
+    found = estimate_share(tally([20], [()], (30, 50, 0, 0, 0)))
+    assert found == pytest.approx((0.5, 0.3, 0.5))
+
+
+strata = st.tuples(st.lists(st.integers(0, 40), min_size=5, max_size=5), st.integers(0, 3000))
+
+
+@given(st.lists(strata, min_size=1, max_size=6), st.integers(1, 50), st.booleans())
+def test_limits_are_ordered_and_mirror_each_other(rows, counted, is_sample):
+    sizes = [sum(blind) + rest for blind, rest in rows]
+    ours = tally(sizes, [blind for blind, _ in rows], (counted, 3, 1, 1, 0), is_sample)
+    value, low, high = estimate_share(ours)
+    assert 0 <= low <= value <= high <= 1
+    lines = estimate_lines(ours)
+    assert counted - 1e-6 <= lines.low <= lines.value <= lines.high
+    swap = np.array([NO, YES, 2, 3, 4])
+    theirs = Tally(
+        ours.sizes, ours.blind[:, swap], ours.counted[swap], swap[ours.predicted], is_sample
+    )
+    assert estimate_share(theirs) == pytest.approx((1 - value, 1 - high, 1 - low))
+
+
+@pytest.mark.parametrize(
+    "pool", [(930, 280, 70, 3720), (95, 1960, 5, 2940), (1750, 450, 1750, 1050)]
+)
+@pytest.mark.parametrize("size", [20, 50])
+def test_exact_coverage(pool, size):
+    """Over every sample that could be drawn, each with its chance."""
+    grid = np.indices([size + 1] * 3).reshape(3, -1).T
+    grid = grid[grid.sum(1) <= size]
+    drawn = np.column_stack([grid, size - grid.sum(1)])
+    chance, left = np.ones(len(drawn)), size
+    for kind in range(3):
+        chance *= np.nan_to_num(hypergeom.pmf(drawn[:, kind], sum(pool[kind:]), pool[kind], left))
+        left = left - drawn[:, kind]
+    blind = np.pad(drawn.reshape(-1, 2, 2), ((0, 0), (0, 0), (0, 3)))
+    sizes, truth = np.reshape(pool, (2, 2)).sum(1), (pool[0] + pool[2]) / sum(pool)
+    found = estimate_share(Tally(sizes, blind, np.zeros(5), np.array([YES, NO])))
+    assert chance.sum() == pytest.approx(1)
+    assert chance @ ((found.low <= truth) & (truth <= found.high)) >= 0.93
+
+
+def test_the_advice_is_about_what_the_margin_then_takes():
+    small = tally([2000, 3000], [(18, 2), (3, 27)])
+    more = lines_for_margin(small, np.array([False]), 0.04)
+    grown = replace(small, blind=small.blind * (50 + more) / 50)
+    assert 0.07 < width(estimate_share(grown)) <= 0.08
+    assert lines_for_margin(small, np.array([False]), 0.2) == 0
+    few = tally([20, 30], [(5, 1), (1, 5)], is_sample=True)
+    assert lines_for_margin(few, np.array([False]), 0.05) is None
+
+
+def test_a_difference_is_newcombes():
+    found = difference(proportion(56, 70), proportion(48, 80))
+    assert (found.value, found.low, found.high) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
+    assert difference(Interval(0.5), Interval(0.25)) == Interval(0.25)
+
+
+def test_the_interval_over_documents_holds_the_share_of_their_kind():
+    random, covered = np.random.default_rng(0), []
+    for _ in range(400):
+        sizes = random.integers(20, 300, 20)
+        yes = random.binomial(sizes, random.beta(2, 3, 20))
+        counted = np.pad(np.column_stack([yes, sizes - yes]), ((0, 0), (0, 3)))
+        each = Tally(np.zeros((20, 1)), np.zeros((20, 1, 5)), counted, np.array([YES]))
+        found = over_documents(Interval(yes.sum() / sizes.sum()), leave_one_out(each))
+        covered.append(found.low <= 0.4 <= found.high)
+    assert 0.92 <= np.mean(covered) <= 0.985
+
+
+def test_values_match_as_people_expect():
+    authors = {"William James", "Jameson", "James Mill"}
+    assert matching("james", authors) == {"William James", "James Mill"}
+    assert matching("meso", authors) == {"Jameson"}
+    assert matching("Fiction", {"fiction", "non-fiction"}) == {"fiction"}
+    assert matching("1700-1799", {"1709", "1890", "n.d."}) == {"1709"}
+    assert not matching(".*", authors)
