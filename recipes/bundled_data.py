@@ -43,7 +43,9 @@ def _stand_off(word: Word, documents: Iterable[Document], file: str) -> list[Lab
     senses = {row["id"]: row["sense"] for row in rows if row["word"] == word.name}
     lines = {line.id: line for document in documents for line in find_lines(document, word)}
     if lost := senses.keys() - lines.keys():
-        raise SystemExit(f"{len(lost)} labels of {file} match no line; is --data the right edition?")
+        raise SystemExit(
+            f"{len(lost)} labels of {file} match no line; is --data the right edition?"
+        )
     return [label for key, sense in senses.items() for label in _ours([lines[key]], sense)]
 
 

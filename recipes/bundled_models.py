@@ -140,7 +140,9 @@ def main() -> None:
         if arguments.keep_adapter:
             shutil.copyfile(next(BUNDLED.glob("adapter-*")), adapter)
         else:
-            seen = [r for own in rows.values() for r in own if not (is_reported(r) or calibrates(r))]
+            seen = [
+                r for own in rows.values() for r in own if not (is_reported(r) or calibrates(r))
+            ]
             train_adapter(seen, words, SETTINGS, adapter)
         name = hashlib.sha256(adapter.read_bytes()).hexdigest()[:12]
         for word in words:

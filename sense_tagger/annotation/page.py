@@ -2,22 +2,25 @@
 
 import html
 import re
+import textwrap
 from string import ascii_lowercase
 
 from sense_tagger.lines import UNSURE, Line
 from sense_tagger.words import Choice, Word
 
-KEYS = "Enter accepts a line, its number key changes the label, and the right arrow goes on."
+KEYS = "A label's number chooses it, Enter confirms the line, and the right arrow goes on."
 # The Okabe and Ito palette, which colour-blind readers can tell apart, less its black and yellow.
 _COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
 _HOTKEYS = "123456789" + ascii_lowercase
-_SHOWN_LEFT, _SHOWN_RIGHT = 300, 220
+# The page's type is large, and with more than this the target would need scrolling on a laptop.
+_SHOWN_LEFT, _SHOWN_RIGHT, _LABEL_WIDTH = 210, 170, 62
 
 
 def label_text(choice: Choice) -> str:
     """The guideline is hidden in a dialog, so a label has to explain itself."""
-    text = f"{choice.name}: {choice.meaning}" if choice.meaning else choice.name
-    return text if len(text) <= 100 else f"{text[:99]}…"
+    room = max(_LABEL_WIDTH - len(choice.name), 20)
+    meaning = textwrap.shorten(choice.meaning, room, placeholder=" …", break_on_hyphens=False)
+    return (f"{choice.name}: {meaning}" if meaning else choice.name)[:100]
 
 
 def label_type(text: str, place: int, unsure: bool) -> dict[str, str | None]:
@@ -28,7 +31,7 @@ def label_type(text: str, place: int, unsure: bool) -> dict[str, str | None]:
 
 def passage(line: Line, remark: str = "") -> tuple[str, int]:
     """The text to show, and where its target starts."""
-    left, right = line.left, line.right
+    left, right = (side.replace("\n", " ¶ ") for side in (line.left, line.right))
     if len(left) > _SHOWN_LEFT:
         left = "… " + left[-_SHOWN_LEFT:].split(" ", 1)[-1]
     if len(right) > _SHOWN_RIGHT:

@@ -9,7 +9,7 @@ from spacy.training import Example
 from sense_tagger.component.extensions import SPANS_KEY
 from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import UNSURE, Document, Label, Line
+from sense_tagger.lines import MODEL, UNSURE, Document, Label, Line
 from sense_tagger.words import Word
 
 
@@ -57,5 +57,7 @@ def gold_hits(examples: list[Example], word: Word) -> Iterator[tuple[Hit, Label]
     for hit in find_in_docs((example.predicted for example in examples), [word])[word.name]:
         aligned = examples[hit.doc].alignment.x2y[hit.span.start : hit.span.end]
         names = [gold[hit.doc][token] for token in aligned.ravel() if token in gold[hit.doc]]
-        if names and names[0] != UNSURE:
+        # `tag` writes a .spacy file's predictions beside its labels, and marks them so.
+        predicted = examples[hit.doc].reference.user_data.get("source") == MODEL
+        if names and names[0] != UNSURE and not predicted:
             yield hit, Label(hit.line, _senses(word, names[0]), "")

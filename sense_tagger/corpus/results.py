@@ -14,9 +14,9 @@ from sense_tagger.files import written_whole
 from sense_tagger.lines import UNSURE, Label, Line, Prediction
 from sense_tagger.words import Word, is_perceptual
 
-_LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start", "end")
+LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start", "end")
 _ANSWER_COLUMNS = ("sense", "group", "perceptual", "probability", "source")
-COLUMNS = (*_LINE_COLUMNS, *_ANSWER_COLUMNS)
+COLUMNS = (*LINE_COLUMNS, *_ANSWER_COLUMNS)
 _HISTORY_COLUMNS = ("annotator", "time", "guideline", "pre_label", "settles", "given_group")
 EXPORT_COLUMNS = (
     *(column for column in COLUMNS if column != "probability"),
@@ -74,7 +74,7 @@ def users_cells(cells: Mapping[str, str]) -> dict[str, str]:
     return {column: cell for column, cell in cells.items() if cell and column not in _OURS}
 
 
-def _line_cells(line: Line, corpus: str) -> tuple[object, ...]:
+def line_cells(line: Line, corpus: str) -> tuple[object, ...]:
     context = (line.left, line.target, line.right)
     return (line.id, corpus, line.doc, line.word, *context, line.start, line.end)
 
@@ -84,7 +84,7 @@ def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
     senses = "|".join(name for name in word.sense_names if name in label.senses) or UNSURE
     group = word.label_group(label)
     return (
-        *(*_line_cells(label.line, corpus), senses, group, is_perceptual(group), label.origin),
+        *(*line_cells(label.line, corpus), senses, group, is_perceptual(group), label.origin),
         *(label.annotator, label.time, label.guideline, label.pre_label, label.settles),
         *(label.group, bool(label.line.in_note)),
     )
@@ -125,9 +125,9 @@ def _write_table(
 ) -> None:
     own = OwnColumns(cells.values())
     added, empty = ([DROP_DOWN], [None]) if drop_down else ([], [])
-    header = (*_LINE_COLUMNS, "sense", *added, *_ANSWER_COLUMNS[1:], *own.header)
+    header = (*LINE_COLUMNS, "sense", *added, *_ANSWER_COLUMNS[1:], *own.header)
     table = (
-        (*_line_cells(row.line, row.corpus), row.sense, *empty, row.group, row.perceptual)
+        (*line_cells(row.line, row.corpus), row.sense, *empty, row.group, row.perceptual)
         + (row.probability, row.source, *own.cells(cells.get(row.line.id, {})))
         for row in rows
     )

@@ -40,11 +40,11 @@ def scan_documents(documents: Iterable[Document], words: Sequence[Word]) -> Scan
         )
         summary.words += count_words(document)
         summary.rows += 1
-        for word in words:
-            for line in find_lines(document, word, repeats[word.name]):
-                scan.lines.append(line)
-                if document.cells:
-                    scan.cells[line.id] = document.cells
+        found = (line for word in words for line in find_lines(document, word, repeats[word.name]))
+        for line in sorted(found, key=lambda line: line.start):
+            scan.lines.append(line)
+            if document.cells:
+                scan.cells[line.id] = document.cells
     return scan
 
 

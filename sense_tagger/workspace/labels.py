@@ -39,8 +39,8 @@ def read_labels(workspace: Workspace, corpus: Corpus, word: Word, after: int = 0
         Label(
             unpack_line(row["line"], row["line_id"]),
             word.resolve(json.loads(row["senses"])),
-            *(row[name] for name in ("annotator", "origin", "time", "own_group", "guideline")),
-            pre_label=row["pre_label"],
+            group=row["own_group"],
+            **{key: row[key] for key in ("annotator", "origin", "time", "guideline", "pre_label")},
             settles=bool(row["settles"]),
         )
         for row in rows

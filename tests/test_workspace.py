@@ -1,0 +1,116 @@
+"""The store: labels in force, the blind order, and corpora that change."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sense_tagger
+from sense_tagger import SenseTaggerError
+from sense_tagger.lines import HUMAN, MODEL_LABELLED, Label, Line
+from sense_tagger.workflows.opening import open_corpus
+from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.labels import add_labels, label_in_force, read_labelling
+from sense_tagger.workspace.store import open_workspace
+
+LINE = Line("a-b", "see", "d", 0, 3, "", "see", "")
+
+
+def label(senses, who="one", origin=HUMAN, settles=False):
+    return Label(LINE, frozenset(senses), who, origin, settles=settles)
+
+
+@pytest.mark.parametrize(
+    ("history", "expected"),
+    [
+        ([label("a"), label("b")], "b"),
+        ([label("a"), label("b", origin=MODEL_LABELLED)], "a"),
+        ([label("ab"), label("bc", "two")], "b"),
+        ([label("a"), label("", "two")], "a"),
+        ([label("a"), label("")], ""),
+        ([label("a"), label("b", "two")], None),
+        ([label("a"), label("b", "two"), label("c", "three", settles=True)], "c"),
+    ],
+)
+def test_the_label_in_force(history, expected):
+    found = label_in_force(history)
+    assert (found and "".join(found.senses)) == expected
+
+
+@given(
+    st.lists(st.builds(label, st.sets(st.sampled_from("abc")), st.sampled_from("xy")), min_size=1)
+)
+def test_a_models_label_never_changes_what_people_decided(history):
+    assert label_in_force([*history, label("z", "x", MODEL_LABELLED)]) == label_in_force(history)
+
+
+def test_blind_lines_are_the_first_of_the_order_that_do_not_train(essays):
+    with open_workspace(None) as space:
+        corpus, (see, *_) = open_corpus(space, essays)
+        order = list(read_order(space, corpus, see))
+        set_role(space, corpus, see, [order[1]], TRAINING)
+        assert draw_blind(space, corpus, see, 3) == [order[0], order[2], order[3]]
+        set_role(space, corpus, see, [order[0]], TRAINING)
+        set_role(space, corpus, see, [order[0]], BLIND)
+        assert draw_blind(space, corpus, see, 1) == [order[4]]
+        (essays / "new.txt").write_text("We saw a new thing.")
+        open_corpus(space, essays)
+        grown = read_order(space, corpus, see)
+    assert [line for line in grown if line in order] == order and grown[order[0]].role == TRAINING
+    assert [place.reach for line, place in grown.items() if line not in order] == [0]
+
+
+def test_editing_renaming_and_moving_keep_labels_and_read_only_what_changed(essays, tmp_path):
+    kept, renamed, deleted = sorted(essays.iterdir())
+    read = []
+
+    def counting(scan, sources):
+        read.extend(source.key for source in sources)
+        return map(scan, sources)
+
+    with open_workspace(None) as space:
+        corpus, (see, *_) = open_corpus(space, essays)
+        firsts = {line.doc: line for line in read_lines(space, corpus, [see])}
+        add_labels(
+            space, corpus.name, (Label(x, frozenset(["eyes"]), "one") for x in firsts.values())
+        )
+        renamed.rename(essays / "renamed.txt")
+        deleted.unlink()
+        open_corpus(space, essays, scan_all=counting)
+        assert read == ["renamed.txt"]
+        kept.write_text("A new title\n\n" + kept.read_text(encoding="utf-8"), encoding="utf-8")
+        (tmp_path / "elsewhere").mkdir()
+        corpus, _ = open_corpus(space, essays.rename(tmp_path / "elsewhere" / essays.name))
+        labels = read_labelling(space, corpus, see).in_force
+        present = {line.id for line in read_lines(space, corpus, [see])}
+    assert (len(labels), len(labels.keys() & present)) == (3, 2)
+    assert "no longer has" in sense_tagger.status().words[0].notices[0]
+
+
+def test_a_store_from_a_newer_release_is_refused_untouched(labelled, tmp_path):
+    store = tmp_path / "workspace" / "store.sqlite3"
+    with closing(sqlite3.connect(store)) as db:
+        db.execute("PRAGMA user_version = 99")
+    before = store.read_bytes()
+    for command in (sense_tagger.status, lambda: sense_tagger.train(labelled)):
+        with pytest.raises(SenseTaggerError, match="upgrade"):
+            command()
+    assert store.read_bytes() == before
+
+
+def test_a_second_command_waits_its_turn(essays, tmp_path):
+    with open_workspace(None):
+        command = [sys.executable, "-m", "sense_tagger", "corpus", "add", "mine", essays]
+        second = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+        assert "waiting" in second.stderr.readline()
+        assert not sense_tagger.status().words
+    second.communicate(timeout=60)
+    assert sense_tagger.status().words[0].corpus == "mine"
+    assert (tmp_path / "workspace" / ".gitignore").read_text() == "*\n"
