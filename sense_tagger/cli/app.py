@@ -9,7 +9,18 @@ from collections.abc import Callable
 
 import typer
 
-from sense_tagger.cli import agreement, compare, data, estimate, loop, models, server, tagging
+from sense_tagger.cli import (
+    agreement,
+    compare,
+    data,
+    estimate,
+    exploring,
+    loop,
+    models,
+    server,
+    tagging,
+    words,
+)
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
@@ -62,6 +73,7 @@ _group(
     import_=data.labels_import,
     export=data.labels_export,
 )
+_group(DATA, "word", "List, add and change words.", list=words.word_list, add=words.word_add)
 _command(DATA, tagging.tag)
 _command(DATA, tagging.vectors)
 _command(MODELS, models.train)
@@ -71,6 +83,9 @@ _command(MODELS, models.best_params)
 _command(MODELS, models.transfer)
 _command(FINDINGS, estimate.estimate)
 _command(FINDINGS, agreement.agreement)
+_command(EXPLORING, exploring.discover)
+_command(EXPLORING, exploring.markers)
+_command(EXPLORING, exploring.similar)
 _command(EXPLORING, compare.similarity)
 
 

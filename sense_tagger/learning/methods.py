@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.examples import Examples
+from sense_tagger.model.bags import BagSettings
 from sense_tagger.model.features import Features
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.model.tagger import Outputs, Tagger, allowed_outputs
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 HEADS = {
     "mlp": "sense_tagger.model.mlp:MLPHead",
     "tied": "sense_tagger.model.tied:TiedHead",
+    "centroid": "sense_tagger.model.centroid:CentroidHead",
 }
 
 
@@ -55,7 +57,7 @@ class Method:
             return [label.senses for label in examples.labels]
         return [word.groups.get(word.label_group(x) or "", x.senses) for x in examples.labels]
 
-    def _outputs(self, word: Word, sense_sets: list[frozenset[str]]) -> Outputs:
+    def outputs(self, word: Word, sense_sets: list[frozenset[str]]) -> Outputs:
         """The prior's, then one for each set of senses that the labels use and tell apart."""
         known = self.prior.outputs if self.prior else ()
         covered = word.resolve(name for output in known for name in output)
@@ -69,7 +71,7 @@ class Method:
 
     def fit(self, examples: Examples, weights: Any = None) -> Tagger:
         word, sense_sets = examples.word, self._sense_sets(examples)
-        outputs = self._outputs(word, sense_sets)
+        outputs = self.outputs(word, sense_sets)
         allowed = allowed_outputs(word, outputs, sense_sets)
         network = self.estimator().fit(examples.vectors, allowed, weights).network_
         learned = frozenset(line.id for line in examples.lines)
@@ -87,6 +89,13 @@ PRESETS = {
         options={"lr": 0.01, "batch": 46, "epochs": 50, "hidden": 323, "wdecay": 0.01},
         by_group=True,
     ),
+    "centroid": Method(head="centroid"),
+    "centroid-1": Method(BagSettings(keep_stop_words=True), "centroid"),
+    "centroid-2": Method(BagSettings(stemmed=True), "centroid"),
+    "centroid-3": Method(BagSettings(stemmed=True, weighting="stepped"), "centroid"),
+    "centroid-4": Method(BagSettings(stemmed=True, weighting="exponential"), "centroid"),
+    "centroid-5": Method(BagSettings(weighting="linear", neighbours=2), "centroid"),
+    "centroid-6": Method(BagSettings(stemmed=True, neighbours=1), "centroid"),
 }
 
 

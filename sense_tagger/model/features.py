@@ -6,6 +6,7 @@ from typing import Any
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line
+from sense_tagger.model.bags import BagSettings, hash_bags
 from sense_tagger.model.encoder import get_encoder
 from sense_tagger.model.settings import EncoderSettings
 
@@ -18,9 +19,13 @@ class ListenerSettings:
     width: int
 
 
-Features = EncoderSettings | ListenerSettings
+Features = EncoderSettings | ListenerSettings | BagSettings
 
-_KINDS: dict[str, type[Features]] = {"encoder": EncoderSettings, "listener": ListenerSettings}
+_KINDS: dict[str, type[Features]] = {
+    "encoder": EncoderSettings,
+    "listener": ListenerSettings,
+    "bag": BagSettings,
+}
 
 
 def features_to_dict(settings: Features) -> dict[str, Any]:
@@ -36,7 +41,9 @@ def features_from_dict(saved: Mapping[str, Any]) -> Features:
 
 
 def encode(settings: Features, lines: Sequence[Line], device: str, cached: bool = True) -> Any:
-    """A matrix with a row a line."""
+    """A matrix with a row a line; for bags of words, a sparse one."""
+    if isinstance(settings, BagSettings):
+        return hash_bags(settings, lines)
     if isinstance(settings, ListenerSettings):
         raise SenseTaggerError(
             f"This head was made for the vectors of a pipeline's {settings.name} transformer; "

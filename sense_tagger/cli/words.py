@@ -1,0 +1,137 @@
+"""The commands about words: word list and word add."""
+
+import shlex
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import sense_tagger
+from sense_tagger.cli import options
+from sense_tagger.cli.output import emit, print_table
+from sense_tagger.errors import SenseTaggerError
+
+if TYPE_CHECKING:
+    from sense_tagger.workflows.words import WordEntry
+
+Many = list[str] | None
+
+
+def _repeatable(name: str, shape: str, text: str) -> Any:
+    return Option(name, metavar=shape, help=f"{text} May be repeated.")
+
+
+def _pairs(values: Many, usage: str) -> list[tuple[str, str]]:
+    pairs = []
+    for value in values or ():
+        key, _, rest = (part.strip() for part in value.partition("="))
+        if not key or not rest:
+            raise SenseTaggerError(f"{value[:60]!r} lacks one of two parts; write it as {usage}.")
+        pairs.append((key, rest))
+    return pairs
+
+
+def _show_word(word: "WordEntry") -> None:
+    print(f"{word.name} ({word.file or 'built in'})")
+    print(f"Forms: {', '.join(word.forms) or 'the targets that tables mark'}")
+    print(f"Encoder: {word.encoder}\nModel: {word.model or 'none yet'}\n")
+    if word.senses:
+        rows = (
+            (s.name + " (contested)" * s.contested, s.group, len(s.examples), s.meaning)
+            for s in word.senses
+        )
+        print_table(("sense", "group", "examples", "meaning"), rows)
+        print()
+
+
+def word_list(
+    name: Annotated[str | None, Argument(metavar="[WORD]", help="Show this word in full.")] = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the words, with their forms, senses and models.
+
+    Example: sense-tagger word list see
+    """
+
+    def show(words: list["WordEntry"]) -> None:
+        if name:
+            _show_word(words[0])
+            return
+        rows = (
+            (w.name, ", ".join(w.forms), ", ".join(s.name for s in w.senses), w.model)
+            for w in words
+        )
+        print_table(("word", "forms", "senses", "model"), rows)
+
+    emit(sense_tagger.list_words(name, workspace=workspace), as_json, show)
+
+
+def word_add(
+    name: Annotated[str, Argument(metavar="WORD", help="A word or phrase, new or known.")],
+    form: Annotated[
+        Many, _repeatable("--form", "FORM", "A form to find. Default: English inflections.")
+    ] = None,
+    drop_form: Annotated[Many, _repeatable("--drop-form", "FORM", "A form to leave out.")] = None,
+    sense: Annotated[
+        Many, _repeatable("--sense", "NAME[=GROUP]", "Add a sense, or move one to a group.")
+    ] = None,
+    example: Annotated[
+        Many, _repeatable("--example", "SENSE=TEXT", "A sentence with the word in that sense.")
+    ] = None,
+    meaning: Annotated[
+        Many, _repeatable("--meaning", "SENSE=TEXT", "What annotators read beside a sense.")
+    ] = None,
+    contested: Annotated[
+        Many, _repeatable("--contested", "SENSE", "A sense that researchers group differently.")
+    ] = None,
+    rename: Annotated[
+        Many, _repeatable("--rename", "OLD=NEW", "Rename a sense; its labels follow.")
+    ] = None,
+    merge: Annotated[
+        Many, _repeatable("--merge", "A,B=NEW", "Join senses; their labels follow.")
+    ] = None,
+    guideline: Annotated[
+        str | None, Option("--guideline", help="Advice for annotators, in Markdown.")
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        Option("--encoder", metavar="MODEL", help="A Hugging Face model, for another language."),
+    ] = None,
+    device: options.Device = "auto",
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make a word to study, or change the forms and senses of one.
+
+    Example: sense-tagger word add feel --sense touch=perceptual --example "touch=I felt the rain."
+    """
+    senses = (value.partition("=") for value in sense or ())
+    examples, merges = defaultdict(list), defaultdict(list)
+    for key, text in _pairs(example, "--example SENSE=TEXT"):
+        examples[key].append(text)
+    for parts, new in _pairs(merge, "--merge A,B=NEW"):
+        merges[new] += map(str.strip, parts.split(","))
+    word = sense_tagger.add_word(
+        name,
+        forms=form or (),
+        drop_forms=drop_form or (),
+        senses={key.strip(): group.strip() for key, _, group in senses},
+        examples=examples,
+        meanings=dict(_pairs(meaning, "--meaning SENSE=TEXT")),
+        contested=contested or (),
+        rename=dict(_pairs(rename, "--rename OLD=NEW")),
+        merge=merges,
+        guideline=guideline,
+        encoder=encoder,
+        device=device,
+        workspace=workspace,
+    )
+
+    def show(entry: "WordEntry") -> None:
+        _show_word(entry)
+        command = "pre-annotate" if entry.senses else "discover"
+        where = f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
+        print(f"Next: sense-tagger {command} CORPUS --word {shlex.quote(entry.name)}{where}")
+
+    emit(word, as_json, show)

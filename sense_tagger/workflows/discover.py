@@ -1,0 +1,206 @@
+"""`discover`: cluster the uses of a word, and send each cluster's typical lines to be named."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from sense_tagger.annotation.rounds import OpenRound, Plan, plan_for, synchronise
+from sense_tagger.annotation.servers import Servers
+from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
+from sense_tagger.corpus.tables import check_suffix, write_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.learning.discovery import Clustering, Uses, describe_uses, distinct, suggest_k
+from sense_tagger.learning.methods import choose_method
+from sense_tagger.learning.scores import Accuracy, accuracy_of
+from sense_tagger.learning.steady_sample import steady_sample
+from sense_tagger.learning.telling_words import telling_words
+from sense_tagger.lines import Label, Line
+from sense_tagger.model.bags import BagSettings, bag_of
+from sense_tagger.progress import log
+from sense_tagger.words import Sense, Word
+from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
+from sense_tagger.workflows.training import no_labels
+from sense_tagger.workflows.words import new_word
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.index import corpus_size, read_lines
+from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.rounds import Kind
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.word_files import save_word
+
+MOST_LINES = 10_000
+MOST_CLUSTERS = 50
+_TELLING_WORDS = 8
+_TELLING_BAG = BagSettings(weighting="exponential", neighbours=1)
+
+
+@dataclass(frozen=True)
+class Cluster:
+    name: str
+    size: int
+    telling_words: list[str]
+    substitutes: list[str]
+    typical: list[Line]
+    # The group of its most typical labelled line, and how many of its labels have each group.
+    group: str | None
+    labels: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Discovery:
+    corpus: str
+    word: str
+    lines: int
+    k: int
+    suggested: bool
+    clusters: list[Cluster]
+    # On the test corpus, where each line takes the group of its nearest cluster.
+    test: Accuracy | None
+    rounds: list[OpenRound] = field(default_factory=list)
+
+
+def _open(workspace: Workspace, name: CorpusName, word: str | None) -> tuple[Corpus, Word]:
+    """A word that the workspace lacks is made, and kept if the corpus has it."""
+    with ExitStack() as undo:
+        word = word and " ".join(word.split())
+        if word and word.lower() not in (each.name.lower() for each in workspace.words()):
+            undo.callback(save_word(workspace, made := new_word(word)).unlink)
+            log.info("Looking for the new word '%s' as: %s.", word, ", ".join(made.forms))
+        corpus, present = open_corpus(workspace, name, word)
+        undo.pop_all()
+    return corpus, only_word(present)
+
+
+def _lines_to_cluster(workspace: Workspace, corpus: Corpus, word: Word) -> list[Line]:
+    lines = steady_sample(read_lines(workspace, corpus, [word]), MOST_LINES)
+    if (total := corpus_size(workspace, corpus).lines[word.name]) > len(lines):
+        log.info("Clustering a random %s of the %s lines.", f"{len(lines):,}", f"{total:,}")
+    return lines
+
+
+def _test_labels(workspace: Workspace, name: CorpusName, word: Word) -> list[Label]:
+    corpus, _ = open_corpus(workspace, name, word.name)
+    in_force = read_labelling(workspace, corpus, word).in_force.values()
+    if labels := [label for label in in_force if word.label_group(label)]:
+        return labels
+    raise no_labels([corpus], f"labels of '{word.name}'")
+
+
+def _clusters(
+    word: Word, uses: Uses, members: Sequence[np.ndarray], labels: Mapping[str, Label], n: int
+) -> Iterator[Cluster]:
+    marks = np.column_stack([np.isin(np.arange(len(uses.lines)), rows) for rows in members])
+    bags = [bag_of(line, _TELLING_BAG) for line in uses.lines]
+    for line, bag in zip(uses.lines, bags, strict=True):
+        bag.pop(line.target.lower())
+    telling = telling_words(bags, marks, _TELLING_WORDS)
+    substitutes = telling_words(uses.substitutes, marks, _TELLING_WORDS)
+    for number, rows in enumerate(members):
+        lines = [uses.lines[row] for row in rows]
+        groups = [word.label_group(labels[line.id]) for line in lines if line.id in labels]
+        counted = Counter(filter(None, groups))
+        yield Cluster(
+            *(f"cluster-{number + 1}", len(lines), telling[number], substitutes[number]),
+            typical=list(islice({line.wording: line for line in lines}.values(), n)),
+            group=next(iter(counted), None),
+            labels=dict(counted.most_common()),
+        )
+
+
+def _send(
+    workspace: Workspace, corpus: Corpus, word: Word, clusters: Sequence[Cluster], plan: Plan
+) -> list[OpenRound]:
+    from sense_tagger.workflows.sending import NextRound
+
+    servers = Servers(workspace)
+    if waiting := synchronise(workspace, servers, corpus, word):
+        log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
+        return waiting
+    servers.annotators(plan.server, plan.annotators)
+    if not word.senses:
+        senses = (
+            Sense(c.name, c.name, ", ".join(c.substitutes or c.telling_words)) for c in clusters
+        )
+        file = save_word(workspace, word := replace(word, senses=tuple(senses)))
+        log.info(
+            "Each cluster is now a sense in %s. Name them at any time with: sense-tagger word add "
+            "%s --rename cluster-1=NAME",
+            file,
+            shlex.quote(word.name),
+        )
+    next_round = NextRound(workspace, corpus, word, plan, None)
+    typical = [line for cluster in clusters for line in cluster.typical]
+    next_round.add_training(typical, Kind.TYPICAL, pre_labelled=False)
+    return next_round.send(servers)
+
+
+def discover(
+    corpus: CorpusName,
+    word: str | None = None,
+    *,
+    k: int | None = None,
+    n: int = 5,
+    preset: str | None = None,
+    substitutes: bool = False,
+    seed: int = 0,
+    test: CorpusName | None = None,
+    output: str | Path | None = None,
+    send: bool = False,
+    annotators: Sequence[str] | None = None,
+    url: str | None = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> Discovery:
+    """Find `k` clusters, or a suggested number, with `n` typical lines each. No label shapes them.
+
+    With `test`, each cluster is named by one label, and that corpus's labels score the result.
+    """
+    if n < 1 or not (k is None or 2 <= k <= MOST_CLUSTERS):
+        raise SenseTaggerError(f"Give -k from 2 to {MOST_CLUSTERS}, and -n as 1 or more.")
+    if output:
+        check_suffix(Path(output))
+    method = choose_method(preset, seed, device)
+    with open_workspace(workspace) as space:
+        found, studied = _open(space, corpus, word)
+        if output and found.path and Path(output).resolve().is_relative_to(found.path):
+            raise SenseTaggerError(f"{output} lies in the corpus itself; write it elsewhere.")
+        lines = _lines_to_cluster(space, found, studied)
+        # Blind labels measure, and so must not help anyone to choose senses or settings.
+        labels = read_labelling(space, found, studied).training
+        if test and not any(label.senses for label in labels.values()):
+            raise no_labels([found], f"labels of '{studied.name}' to name clusters by")
+        tested = _test_labels(space, test, studied) if test else []
+        uses = describe_uses(method, studied, lines, [x.line for x in tested], substitutes)
+        if distinct(uses.points) < (k or 2):
+            raise SenseTaggerError(
+                f"{found.name} has too few different uses of '{studied.name}' for {k or 2} "
+                "clusters; give a larger corpus or a smaller -k."
+            )
+        clustering = Clustering.fit(uses.points, k or suggest_k(uses.points), seed)
+        members = clustering.members(uses.points)
+        clusters = list(_clusters(studied, uses, members, labels, n))
+        nearest = clustering.assign(uses.other_points)
+        right = [
+            clusters[number].group == studied.label_group(label)
+            for number, label in zip(nearest, tested, strict=True)
+        ]
+        result = Discovery(
+            found.name, studied.name, len(lines), len(clusters), not k, clusters, accuracy_of(right)
+        )
+        if output:
+            rows = (
+                (*line_cells(lines[row], found.name), cluster.name, rank)
+                for cluster, own in zip(clusters, members, strict=True)
+                for rank, row in enumerate(own, 1)
+            )
+            write_table(Path(output), (*LINE_COLUMNS, "cluster", "rank"), rows)
+        if send:
+            plan = plan_for(space, found, studied, url, annotators=annotators or None)
+            result.rounds.extend(_send(space, found, studied, clusters, plan))
+        return result

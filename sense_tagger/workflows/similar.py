@@ -1,0 +1,122 @@
+"""`similar`: the lines of a corpus that use a word most as a given text does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from itertools import chain
+
+import numpy as np
+
+from sense_tagger.corpus.concordance import find_lines
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.learning.steady_sample import steady_sample
+from sense_tagger.lines import Document, Line
+from sense_tagger.model.encoder import Encoder, chunks, get_encoder
+from sense_tagger.model.settings import EncoderSettings, settings_for
+from sense_tagger.progress import log, progress_bar
+from sense_tagger.words import Word
+from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
+from sense_tagger.workflows.tag import tagged_lines
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.index import corpus_size, read_lines
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+
+_LINES_FOR_SCALE = 1000
+_MARKED = re.compile(r"\[([^\[\]]+)\]")
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    line: Line
+    # The cosine, measured from the corpus's average use of the word.
+    similarity: float
+    # All None while the word has no model.
+    sense: str | None = None
+    group: str | None = None
+    source: str | None = None
+
+
+@dataclass(frozen=True)
+class Similar:
+    corpus: str
+    word: str
+    # The model's answer for the text itself.
+    sense: str | None
+    lines: list[Neighbour]
+
+
+def _without_brackets(text: str, mark: re.Match[str]) -> Document:
+    start, end = mark.span()
+    return Document("", text[:start] + mark[1] + text[end:], targets=((start, end - 2),))
+
+
+def _uses_in(text: str, words: Sequence[Word]) -> list[Line]:
+    """The use in [square brackets] if there is one, else all."""
+    marked = (_without_brackets(text, mark) for mark in _MARKED.finditer(text))
+    for document in chain(marked, [Document("", text)]):
+        if uses := [line for word in words for line in find_lines(document, word)]:
+            return uses
+    raise SenseTaggerError(
+        f"The text has no form of {' or '.join(repr(word.name) for word in words)}; use one, or "
+        "add its word with: sense-tagger word add WORD"
+    )
+
+
+def _scored(
+    workspace: Workspace, corpus: Corpus, word: Word, query: Line, encoder: Encoder
+) -> Iterator[tuple[float, Line]]:
+    """Each wording once. All uses of a word share most of their vector, which is taken off."""
+    sample = steady_sample(read_lines(workspace, corpus, [word]), _LINES_FOR_SCALE)
+    vectors = encoder.encode(sample)
+    # The added terms keep a corpus of a line or two from leaving nothing to compare.
+    mean, spread = vectors.sum(axis=0) / (len(sample) + 1), vectors.std(axis=0) + 0.05
+
+    def directions(lines: Sequence[Line]) -> np.ndarray:
+        scaled = (encoder.encode(lines) - mean) / spread
+        return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
+
+    (wanted,), seen = directions([query]), set()
+    with progress_bar("Comparing", corpus_size(workspace, corpus).lines[word.name]) as advance:
+        for chunk in chunks(read_lines(workspace, corpus, [word])):
+            for score, line in zip((directions(chunk) @ wanted).tolist(), chunk, strict=True):
+                if line.wording not in seen:
+                    seen.add(line.wording)
+                    yield round(score, 4), line
+            advance(len(chunk))
+
+
+def similar(
+    text: str,
+    corpus: CorpusName,
+    word: str | None = None,
+    *,
+    n: int = 10,
+    model: ModelName = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> Similar:
+    """The `n` nearest lines, each with its label's sense, else the model's."""
+    with open_workspace(workspace) as space:
+        uses = _uses_in(text, space.words(word))
+        studied = only_word(space.words([line.word for line in uses]))
+        if len(uses) > 1:
+            log.info("Comparing the text's first use; mark another with [square brackets].")
+        found, _ = open_corpus(space, corpus, studied.name)
+        tagger = current_tagger(space, found, studied, model, device)
+        # The tagger's own vectors are the ones that `tag` has cached.
+        own = tagger.settings if tagger else None
+        encoder = get_encoder(
+            own if isinstance(own, EncoderSettings) else settings_for(studied), device
+        )
+        best = nlargest(n, _scored(space, found, studied, uses[0], encoder), lambda pair: pair[0])
+        if not tagger:
+            return Similar(found.name, studied.name, None, [Neighbour(x, s) for s, x in best])
+        rows = tagged_lines(space, found, [tagger], (line for _, line in best), len(best))
+        neighbours = [
+            Neighbour(row.line, score, row.answer, row.group, row.source)
+            for row, (score, _) in zip(rows, best, strict=True)
+        ]
+        return Similar(found.name, studied.name, tagger.predict(uses[:1])[0].sense, neighbours)

@@ -1,0 +1,122 @@
+"""`word list` and `word add`: see, make and change the words under study."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sense_tagger.model.settings import EncoderSettings, settings_for
+from sense_tagger.progress import log
+from sense_tagger.words import Sense, Word, read_words
+from sense_tagger.workflows import word_edits
+from sense_tagger.workspace.models import model_in_use
+from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.word_files import save_word
+
+Texts = str | Sequence[str]
+
+
+@dataclass(frozen=True)
+class WordEntry:
+    name: str
+    forms: tuple[str, ...]
+    senses: tuple[Sense, ...]
+    encoder: str
+    model: str | None
+    # None for a built-in word that the workspace has not changed.
+    file: str | None
+
+
+def _entry(workspace: Workspace, word: Word) -> WordEntry:
+    own = word.name in read_words(workspace.words_folder)
+    return WordEntry(
+        *(word.name, word.forms, word.senses, settings_for(word).name),
+        model=model_in_use(workspace, word) or model_in_use(workspace, word, for_sample=True),
+        file=str(workspace.words_folder / f"{word.name}.toml") if own else None,
+    )
+
+
+def list_words(names: Texts | None = None, *, workspace: WorkspacePath = None) -> list[WordEntry]:
+    with closing(Workspace(workspace, create=False)) as space:
+        return [_entry(space, word) for word in space.words(names)]
+
+
+def _listed(texts: Texts) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+def new_word(name: str, propose: bool = True) -> Word:
+    word = Word(name, (name,))
+    if not propose:
+        return word
+    from sense_tagger.workflows.inflections import propose_forms
+
+    return replace(word, forms=tuple(propose_forms(name)))
+
+
+def _with_encoder(word: Word, name: str) -> Word:
+    from sense_tagger.model.checkpoints import checkpoint_folder
+
+    folder = checkpoint_folder(name)
+    # A folder is kept by its whole path, as the next command may run somewhere else.
+    encoder = {**word.encoder, "name": str(folder.resolve()) if Path(name).is_dir() else name}
+    if name == EncoderSettings.name:
+        del encoder["name"]
+    return replace(word, encoder=encoder)
+
+
+def add_word(
+    name: str,
+    *,
+    forms: Texts = (),
+    drop_forms: Texts = (),
+    senses: Mapping[str, str | None] | Texts = (),
+    examples: Mapping[str, Texts] | None = None,
+    meanings: Mapping[str, str] | None = None,
+    contested: Texts = (),
+    guideline: str | None = None,
+    encoder: str | None = None,
+    rename: Mapping[str, str] | None = None,
+    merge: Mapping[str, Sequence[str]] | None = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> WordEntry:
+    """Make a word or extend one, and train its model if it has examples to learn.
+
+    `senses` may map each to its group. `rename` maps an old name to a new one, and `merge` a new
+    name to the senses that it joins. English forms are proposed for a new word that is given
+    neither `forms` nor `encoder`.
+    """
+    name = " ".join(name.split())
+    groups = senses if isinstance(senses, Mapping) else dict.fromkeys(_listed(senses))
+    with open_workspace(workspace) as space:
+        known = next((word for word in space.words() if word.name.lower() == name.lower()), None)
+        word = known or new_word(name, propose=not (forms or encoder))
+        word = word_edits.change_forms(word, _listed(forms), _listed(drop_forms))
+        for old, new in (rename or {}).items():
+            word = word_edits.rename_sense(word, old, new)
+        for new, parts in (merge or {}).items():
+            word = word_edits.merge_senses(word, parts, new, groups.get(new))
+        for sense, group in groups.items():
+            word = word_edits.add_sense(word, sense, group)
+        for sense, texts in (examples or {}).items():
+            for text in _listed(texts):
+                word = word_edits.add_example(word, sense, text)
+        for sense, meaning in (meanings or {}).items():
+            word = word_edits.change_sense(word, sense, meaning=meaning)
+        for sense in _listed(contested):
+            word = word_edits.change_sense(word, sense, contested=True)
+        if guideline is not None:
+            word = replace(word, guideline=guideline)
+        if encoder:
+            word = _with_encoder(word, encoder)
+        if word != known:
+            save_word(space, word)
+        if not known and len(word.forms) == 1 and not forms:
+            log.info("No other form of '%s' is proposed; give any that it has with --form.", name)
+        if examples or encoder:
+            # Imported here so that listing and renaming load no machine learning.
+            from sense_tagger.workflows.word_models import bring_models_up_to_date
+
+            bring_models_up_to_date(space, word, device)
+        return _entry(space, word)
