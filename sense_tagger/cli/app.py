@@ -14,6 +14,7 @@ from sense_tagger.cli import (
     compare,
     data,
     estimate,
+    findings,
     exploring,
     loop,
     models,
@@ -83,6 +84,9 @@ _command(MODELS, models.best_params)
 _command(MODELS, models.transfer)
 _command(FINDINGS, estimate.estimate)
 _command(FINDINGS, agreement.agreement)
+_command(FINDINGS, findings.ngrams)
+_command(FINDINGS, findings.plot)
+_command(FINDINGS, findings.report)
 _command(EXPLORING, exploring.discover)
 _command(EXPLORING, exploring.markers)
 _command(EXPLORING, exploring.similar)

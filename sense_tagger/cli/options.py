@@ -59,3 +59,21 @@ Url = Annotated[
         "DOCCANO_PASSWORD. Later rounds remember it.",
     ),
 ]
+By = Annotated[
+    str | None, Option("--by", help="Compare parts: author, year, genre, doc or a column.")
+]
+Where = Annotated[
+    list[str] | None,
+    Option("--where", help="Only some lines: author=James, year=1700-1799, genre!=verse."),
+]
+Regroup = Annotated[
+    list[str] | None,
+    Option("--regroup", help="Count a sense in another group: imagine=perceptual."),
+]
+Notes = Annotated[
+    bool | None,
+    Option("--notes/--no-notes", help="Count footnotes and editors' matter, as by default."),
+]
+OverDocuments = Annotated[
+    bool, Option("--over-documents", help="Add an interval for other documents like these.")
+]

@@ -1,0 +1,1 @@
+"""A word's lines as points in a plane."""

@@ -1,0 +1,102 @@
+"""Write pages that stand alone: they hold their style and scripts, and may request nothing."""
+
+import base64
+import hashlib
+import tempfile
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from sense_tagger.analysis import collocates
+from sense_tagger.analysis.maps.marks import PLAIN, Finish
+from sense_tagger.analysis.maps.page_data import map_data
+from sense_tagger.analysis.maps.projection import WordMap
+from sense_tagger.analysis.report import content, methods, share_tables
+from sense_tagger.analysis.report.concordance import concordance_data
+from sense_tagger.analysis.uses import Level, Shown, without_folders
+from sense_tagger.corpus.tables import write_table
+from sense_tagger.words import DATA
+
+PAGE_SUFFIXES = (".html", ".htm")
+_FILES = DATA / "report"
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
+
+
+def _download(text: str, kind: str) -> str:
+    return f"data:{kind};charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(_FILES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    templates.filters |= {
+        "number": "{:,}".format,
+        "percent": _percent,
+        "counted": methods.counted,
+        "listed": methods.listed,
+        "without_folders": without_folders,
+        "limits": share_tables.with_limits,
+        "share": share_tables.share_text,
+        "rate": share_tables.rate_text,
+        "basis": share_tables.basis_text,
+        "part_name": share_tables.part_name,
+    }
+    templates.globals |= {
+        "map_data": map_data,
+        "concordance_data": concordance_data,
+        "Shown": Shown,
+        "PLAIN": PLAIN,
+        "SOLID": Finish("", 4.2, True, False, 1),
+        "FEWEST_WORDINGS": content.FEWEST_WORDINGS,
+        "NGRAM_TOKENS": content.NGRAM_TOKENS,
+        "COLLOCATE_SPAN": collocates.SPAN,
+    }
+    return templates
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+
+
+def _write(path: Path, template: str, scripts: Sequence[str], **values: Any) -> None:
+    style, *code = ((_FILES / name).read_text("utf-8") for name in ("page.css", *scripts))
+    script = "\n".join(code)
+    policy = (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    own = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        file.writelines(_templates().get_template(template).generate(**own, **values))
+
+
+def write_map_page(path: Path, maps: Sequence[WordMap], level: Level) -> None:
+    names = methods.listed([f"‘{each.word.name}’" for each in maps])
+    _write(path, "map_page.html", ["map.js"], title=f"Map of {names}", maps=maps, level=level)
+
+
+def write_report(path: Path, found: content.Content) -> None:
+    estimates = [chapter.estimate for chapter in found.chapters]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "shares.csv"
+        write_table(file, share_tables.COLUMNS, share_tables.share_rows(estimates))
+        csv = file.read_text(encoding="utf-8")
+    downloads = {
+        "csv": _download(csv, "text/csv"),
+        "latex": _download(share_tables.share_latex(estimates), "application/x-tex"),
+    }
+    _write(path, "report.html", ["map.js", "concordance.js"], **vars(found), downloads=downloads)

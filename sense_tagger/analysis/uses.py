@@ -1,0 +1,108 @@
+"""Lines with their answers, as maps, n-grams and reports show them."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import PureWindowsPath
+from typing import Literal
+
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, UNSURE, Line
+from sense_tagger.words import Word
+
+Level = Literal["group", "sense"]
+LEVELS: tuple[Level, ...] = ("group", "sense")
+
+NO_ANSWER = "no answer"
+SEVERAL_GROUPS = "several groups"
+UNDECIDED = (SEVERAL_GROUPS, UNSURE, NO_ANSWER)
+# What readers are told of where an answer came from.
+SOURCES = {
+    HUMAN: "labelled by a person",
+    MODEL_LABELLED: MODEL_LABELLED,
+    MODEL: "predicted",
+    NO_ANSWER: "not labelled",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    line: Line
+    # Either may be one of UNDECIDED.
+    group: str
+    sense: str
+    source: str
+
+    def answer(self, level: Level) -> str:
+        return self.group if level == "group" else self.sense
+
+
+class Shown(Enum):
+    """How much of a corpus's text a page may hold."""
+
+    LINES = "lines"
+    # Short phrases and words that several differently worded lines have, and which so quote none.
+    COMMON_PHRASES = "common phrases"
+    NOTHING = "nothing"
+
+    @classmethod
+    def choose(cls, licensed: bool, text: bool | None) -> "Shown":
+        if text is None:
+            return cls.COMMON_PHRASES if licensed else cls.LINES
+        return cls.LINES if text else cls.NOTHING
+
+
+@dataclass(frozen=True)
+class CorpusUses:
+    corpus: str
+    uses: list[Use]
+    shown: Shown
+    # By document key.
+    titles: Mapping[str, str]
+
+
+def check_level(level: str) -> None:
+    if level not in LEVELS:
+        raise SenseTaggerError(f"Lines cannot be divided by '{level}'; choose group or sense.")
+
+
+def make_use(
+    word: Word,
+    line: Line,
+    senses: Collection[str],
+    source: str,
+    own_group: str | None,
+    group_of: Mapping[str, str],
+) -> Use:
+    """A labeller's own group holds, unless `group_of` has moved one of her senses."""
+    if not senses:
+        return Use(line, UNSURE, UNSURE, source)
+    groups = {group_of[sense] for sense in senses}
+    if own_group in word.groups and all(group_of[s] == word.group_of[s] for s in senses):
+        groups = {str(own_group)}
+    group = groups.pop() if len(groups) == 1 else SEVERAL_GROUPS
+    coarse = group if group == SEVERAL_GROUPS else f"{group}, sense not given"
+    return Use(line, group, next(iter(senses)) if len(senses) == 1 else coarse, source)
+
+
+def in_order(word: Word, level: Level, answers: Iterable[str]) -> list[str]:
+    """The distinct answers: those of the word's file, then any others, and the undecided last."""
+    found, known = set(answers), word.groups if level == "group" else word.sense_names
+    others = sorted(found - {*known, *UNDECIDED})
+    return [name for name in dict.fromkeys((*known, *others, *UNDECIDED)) if name in found]
+
+
+def excerpt(line: Line, characters: int) -> tuple[str, str, str]:
+    """At most so many characters to each side, in whole words."""
+    left, right = line.left, line.right
+    if len(left) > characters:
+        left = "… " + left[-characters:].split(" ", 1)[-1]
+    if len(right) > characters:
+        right = right[:characters].rsplit(" ", 1)[0] + " …"
+    return left, line.target, right
+
+
+def without_folders(name: str) -> str:
+    """A name that is a full path, on any system, would tell of its owner's machine."""
+    return PureWindowsPath(name).name if re.match(r"[/\\~]|\.\.?[/\\]|\w:[/\\]", name) else name

@@ -1,0 +1,98 @@
+"""`ngrams`: the commonest phrases before and after the word."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sense_tagger.analysis.ngrams import Ngrams, count_ngrams
+from sense_tagger.analysis.uses import Level, check_level, in_order
+from sense_tagger.corpus.tables import check_suffix, write_table
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import MODEL, Line
+from sense_tagger.model.device import resolve_device
+from sense_tagger.words import Word
+from sense_tagger.workflows.opening import CorpusName, WordNames
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workflows.uses import check_outside, read_uses, words_to_show
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
+
+LONGEST = 10
+
+
+@dataclass(frozen=True)
+class NgramTables:
+    n: int
+    by: Level | None
+    # Word by word, and within a word answer by answer, with the corpora in the order given.
+    tables: list[Ngrams]
+    # How many lines were placed in a group or sense by a prediction.
+    predicted: int
+    output: str | None
+
+
+def _tables(
+    word: Word, divided: dict[str, dict[str, list[Line]]], by: Level | None, n: int, top: int
+) -> Iterator[Ngrams]:
+    for answer in in_order(word, by, divided) if by else divided:
+        for corpus, lines in divided[answer].items():
+            yield Ngrams(
+                word.name, corpus, answer or None, len(lines), *count_ngrams(lines, n, top)
+            )
+
+
+def _write(path: Path, tables: Sequence[Ngrams], by: Level | None) -> None:
+    rows = (
+        (table.word, table.corpus, *[table.answer] * bool(by), side, each.text, each.count)
+        + (table.lines,)
+        for table in tables
+        for side, found in (("before", table.before), ("after", table.after))
+        for each in found
+    )
+    write_table(
+        path, ("word", "corpus", *filter(None, [by]), "side", "ngram", "count", "lines"), rows
+    )
+
+
+def ngrams(
+    corpora: Sequence[CorpusName] | CorpusName,
+    words: WordNames = None,
+    *,
+    n: int = 3,
+    top: int = 10,
+    by: Level | None = None,
+    output: str | Path | None = None,
+    model: ModelName = None,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> NgramTables:
+    """An n-gram is the word with `n` tokens beside it. Only `by` needs a model."""
+    if not 1 <= n <= LONGEST or top < 1:
+        raise SenseTaggerError(
+            f"That is out of range; give -n 1 to {LONGEST}, and --top 1 or more."
+        )
+    if by:
+        check_level(by)
+        resolve_device(device)
+    if output:
+        check_suffix(Path(output))
+    tables, predicted = list[Ngrams](), 0
+    with open_workspace(workspace) as space:
+        for word, holding in words_to_show(space, corpora, words, model if by else None):
+            check_outside(holding, output)
+            divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
+            for corpus in holding:
+                lines = list(read_lines(space, corpus, [word]))
+                if not by:
+                    divided[""][corpus.name] = lines
+                    continue
+                tagger = current_tagger(space, corpus, word, model, device)
+                for use in read_uses(space, corpus, word, lines, tagger).uses:
+                    divided[use.answer(by)][corpus.name].append(use.line)
+                    predicted += use.source == MODEL
+            tables += _tables(word, divided, by, n, top)
+    if output:
+        _write(Path(output), tables, by)
+    return NgramTables(n, by, tables, predicted, str(output) if output else None)

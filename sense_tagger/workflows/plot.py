@@ -1,0 +1,117 @@
+"""`plot`: a word's lines in two dimensions, as a picture or a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from sense_tagger.analysis.maps import picture
+from sense_tagger.analysis.maps.projection import (
+    UNLABELLED_POINTS,
+    Panel,
+    WordMap,
+    project,
+    sample_lines,
+)
+from sense_tagger.analysis.report.methods import encoder_name
+from sense_tagger.analysis.report.page import PAGE_SUFFIXES, write_map_page
+from sense_tagger.analysis.uses import CorpusUses, Level, Shown, check_level
+from sense_tagger.corpus.tables import check_suffix
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import written_whole
+from sense_tagger.learning.methods import choose_method
+from sense_tagger.model.device import resolve_device
+from sense_tagger.model.features import Features, encode
+from sense_tagger.words import Word
+from sense_tagger.workflows.opening import CorpusName, WordNames
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workflows.uses import check_outside, read_uses, words_to_show
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
+
+
+@dataclass(frozen=True)
+class Plotted:
+    word: str
+    corpus: str
+    lines: int
+    points: int
+    # How many points have each source.
+    sources: dict[str, int]
+    explained: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Plot:
+    output: str
+    panels: list[Plotted]
+    # The corpora whose lines a page leaves out.
+    withheld: list[str]
+
+
+def map_word(
+    word: Word, drawn: Sequence[CorpusUses], totals: Sequence[int], features: Features, device: str
+) -> WordMap:
+    """One PCA for all the corpora, so that their panels can be compared."""
+    lines = [use.line for each in drawn for use in each.uses]
+    points, explained = project(encode(features, lines, device))
+    parts = np.split(points, np.cumsum([len(each.uses) for each in drawn])[:-1])
+    panels = [Panel(*each) for each in zip(drawn, parts, totals, strict=True)]
+    return WordMap(word, panels, explained, encoder_name(features))
+
+
+def _summary(found: WordMap, panel: Panel) -> Plotted:
+    sources = dict(Counter(use.source for use in panel.drawn.uses))
+    sizes = (panel.total, len(panel.points))
+    return Plotted(found.word.name, panel.drawn.corpus, *sizes, sources, found.explained)
+
+
+def plot(
+    corpora: Sequence[CorpusName] | CorpusName,
+    output: str | Path = "plot.png",
+    words: WordNames = None,
+    *,
+    by: Level = "group",
+    sample: int = UNLABELLED_POINTS,
+    text: bool | None = None,
+    preset: str | None = None,
+    model: ModelName = None,
+    seed: int = 0,
+    device: str = "auto",
+    workspace: WorkspacePath = None,
+) -> Plot:
+    """Draw the labelled lines and `sample` others. `preset` sets the vectors, not the predictions.
+
+    A page holds no licensed lines unless `text` is True, and no lines at all if it is False.
+    """
+    path = Path(output).expanduser()
+    is_page = check_suffix(path, (*picture.SUFFIXES, *PAGE_SUFFIXES)) in PAGE_SUFFIXES
+    check_level(by)
+    resolve_device(device)
+    method, maps = choose_method(preset, device=device), []
+    with open_workspace(workspace) as space:
+        for word, holding in words_to_show(space, corpora, words, model):
+            check_outside(holding, output)
+            drawn, totals, features = [], [], method.features(word)
+            for corpus in holding:
+                lines = list(read_lines(space, corpus, [word]))
+                labelled = read_labelling(space, corpus, word).in_force
+                if chosen := sample_lines(lines, labelled, max(sample, 0), seed):
+                    tagger = current_tagger(space, corpus, word, model, device)
+                    features = tagger.settings if tagger and not preset else features
+                    drawn.append(read_uses(space, corpus, word, chosen, tagger, text))
+                    totals.append(len(lines))
+            if drawn:
+                maps.append(map_word(word, drawn, totals, features, device))
+    if not maps:
+        raise SenseTaggerError("No line here has a label, so none is left to draw; raise --sample.")
+    with written_whole(path) as draft:
+        (write_map_page if is_page else picture.draw_maps)(draft, maps, by)
+    every = [panel.drawn for found in maps for panel in found.panels]
+    withheld = dict.fromkeys(each.corpus for each in every if is_page and each.shown != Shown.LINES)
+    summaries = [_summary(found, panel) for found in maps for panel in found.panels]
+    return Plot(str(output), summaries, list(withheld))

@@ -1,0 +1,71 @@
+"""The steps that `ngrams`, `plot` and `report` share: find lines, and give them their answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, Use, make_use, without_folders
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import MODEL, Line
+from sense_tagger.model.tagger import Tagger
+from sense_tagger.words import Word
+from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.index import corpus_size, read_summaries
+from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.models import ModelName, model_words
+from sense_tagger.workspace.store import Workspace
+
+
+def words_to_show(
+    workspace: Workspace,
+    corpora: Sequence[CorpusName] | CorpusName,
+    words: WordNames,
+    model: ModelName,
+) -> list[tuple[Word, list[Corpus]]]:
+    """Each with the corpora that have it. Unless named, words that `model` lacks are left out."""
+    found = list(open_corpora(workspace, corpora, words).values())
+    if model and not words:
+        return [each for each in found if each[0].name in model_words(workspace, model)] or found
+    return found
+
+
+def check_outside(corpora: Iterable[Corpus], *outputs: str | Path | None) -> None:
+    """A page or table among a corpus's files would be read as one of them."""
+    for corpus in corpora:
+        for output in filter(None, outputs):
+            target = Path(output).expanduser().resolve()
+            if corpus.path and target.is_relative_to(corpus.path.resolve()):
+                raise SenseTaggerError(
+                    f"{output} would overwrite the corpus or become part of it; write it elsewhere."
+                )
+
+
+def read_uses(
+    workspace: Workspace,
+    corpus: Corpus,
+    word: Word,
+    lines: Sequence[Line],
+    tagger: Tagger | None,
+    text: bool | None = None,
+    group_of: Mapping[str, str] | None = None,
+) -> CorpusUses:
+    """A line's answer is its label, else the model's, else none. `group_of` regroups senses."""
+    labels, group_of = read_labelling(workspace, corpus, word).in_force, group_of or word.group_of
+    unlabelled = [line for line in lines if line.id not in labels]
+    answers = tagger.predict(unlabelled) if tagger else []
+    predictions = {line.id: answer for line, answer in zip(unlabelled, answers, strict=False)}
+
+    def use_of(line: Line) -> Use:
+        if label := labels.get(line.id):
+            return make_use(word, line, label.senses, label.origin, label.group, group_of)
+        if answer := predictions.get(line.id):
+            return make_use(word, line, word.senses_called[answer.sense], MODEL, None, group_of)
+        return Use(line, NO_ANSWER, NO_ANSWER, NO_ANSWER)
+
+    summaries = read_summaries(workspace, corpus)
+    return CorpusUses(
+        corpus.name,
+        list(map(use_of, lines)),
+        Shown.choose(corpus_size(workspace, corpus).licensed, text),
+        {key: without_folders(each.meta.get("title", key)) for key, each in summaries.items()},
+    )
