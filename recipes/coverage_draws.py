@@ -14,6 +14,7 @@ MODELS = {
     "good": (0.93, 0.93),
     "very good": (0.96, 0.96),
     "poor": (0.7, 0.7),
+    "useless": (0.5, 0.5),
     "out of domain, too many": (0.95, 0.6),
     "out of domain, too few": (0.6, 0.98),
 }
@@ -31,7 +32,9 @@ class Setting:
     width: float
 
 
-def judge(family: str, model: str, truth: float, blind: float, found: Limits) -> Setting:
+def judge(
+    family: str, model: str, truth: float | np.ndarray, blind: float, found: Limits
+) -> Setting:
     covered = (found.low <= truth + 1e-9) & (truth - 1e-9 <= found.high)
     width = float(np.mean(found.high - found.low))
     return Setting(family, model, round(float(truth), 3), blind, float(covered.mean()), width)

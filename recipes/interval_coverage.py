@@ -32,7 +32,7 @@ from sense_tagger.cli.output import percent, print_table
 from sense_tagger.progress import track
 
 POOL, SMALL_POOL = 5000, 500
-SHARES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
+SHARES = (0.02, 0.033, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)
 BLIND_LINES = (20, 30, 50, 100, 200, 300)
 A_ROUND = 20
 
@@ -139,7 +139,7 @@ def gains(settings: Sequence[Setting], model: str, corrected: bool) -> dict[str,
         if (each.family, each.model) == (f"pool of {POOL}", model)
         if each.share >= 0.2 and each.blind >= 100
     ]
-    summary = {"lowest": min(found), "mean": np.mean(found), "highest": max(found)}
+    summary = {"lowest": min(found), "mean": sum(found) / len(found), "highest": max(found)}
     return {name: round(float(gain), 2) for name, gain in summary.items()}
 
 

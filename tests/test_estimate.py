@@ -228,6 +228,8 @@ def test_a_snapshot_has_no_text_and_gives_the_same_figures_anywhere(study):
     shutil.rmtree(study.folder)
     frozen = sense_tagger.estimate("finding.json", workspace="none")
     assert (frozen.words, frozen.query.margin) == (live.words, 8) and not Path("none").exists()
+    james, drawn = sense_tagger.estimate("finding.json", where="author=James").words[0].parts
+    assert james.groups == by_author.parts[2].groups and "no author" in drawn.chosen[0]
     assert sense_tagger.estimate("parts.json").words[0] == by_author
     Path("finding.json").write_text(json.dumps(json.loads(saved) | {"format": 99}))
     with pytest.raises(SenseTaggerError, match="upgrade"):
@@ -283,5 +285,6 @@ def test_a_margin_and_finer_labels_go_through_doccano(served, essays):
     page = Page(served, finer)
     page.answer(page.examples(), "imagine")
     sense_tagger.pre_annotate(essays, "see", n=0, blind=0, **common)
-    assert share(sense_tagger.estimate(essays, "see", **options).words[0].parts[0]).value > 0.8
+    [found] = sense_tagger.estimate(essays, "see", **options).words
+    assert share(found.parts[0]).high == pytest.approx(1) and not found.need_finer
     assert len(stored(served, essays)[0].blind) == parts[0].lines.waiting

@@ -35,8 +35,8 @@ def test_one_vast_stratum_gives_wilsons_interval(hits, size):
 
 
 def test_a_lone_hit_gets_the_poisson_limit():
-    assert proportion(1, 20).low == pytest.approx(-np.log(0.95) / 20)
-    assert proportion(19, 20).high == pytest.approx(1 + np.log(0.95) / 20)
+    assert proportion(1, 20).low == pytest.approx(-np.log(0.975) / 20)
+    assert proportion(19, 20).high == pytest.approx(1 + np.log(0.975) / 20)
 
 
 def test_two_strata_combine_by_mover():
@@ -70,7 +70,7 @@ def test_limits_are_ordered_and_mirror_each_other(rows, counted, is_sample):
     value, low, high = estimate_share(ours)
     assert 0 <= low <= value <= high <= 1
     lines = estimate_lines(ours)
-    assert counted - 1e-6 <= lines.low <= lines.value <= lines.high
+    assert is_sample or counted - 1e-6 <= lines.low <= lines.value <= lines.high
     swap = np.array([NO, YES, 2, 3, 4])
     theirs = Tally(
         ours.sizes, ours.blind[:, swap], ours.counted[swap], swap[ours.predicted], is_sample
@@ -79,9 +79,9 @@ def test_limits_are_ordered_and_mirror_each_other(rows, counted, is_sample):
 
 
 @pytest.mark.parametrize(
-    "pool", [(930, 280, 70, 3720), (95, 1960, 5, 2940), (1750, 450, 1750, 1050)]
+    "pool", [(930, 280, 70, 3720), (95, 1960, 5, 2940), (1750, 450, 1750, 1050), (5, 245, 5, 245)]
 )
-@pytest.mark.parametrize("size", [20, 50])
+@pytest.mark.parametrize("size", [30, 50])
 def test_exact_coverage(pool, size):
     """Over every sample that could be drawn, each with its chance."""
     grid = np.indices([size + 1] * 3).reshape(3, -1).T

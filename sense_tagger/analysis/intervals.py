@@ -10,8 +10,8 @@ from scipy.special import gammaincinv
 
 LEVEL = 0.95
 Z = NormalDist().inv_cdf((1 + LEVEL) / 2)
-# One-sided Poisson limits for 0, 1, 2 and 3 hits.
-_POISSON_LIMITS = np.array([0, *gammaincinv([1, 2, 3], 1 - LEVEL)])
+# For 0 to 3 hits. They are two-sided, as one-sided ones cover too little when strata are combined.
+_POISSON_LIMITS = np.array([0, *gammaincinv([1, 2, 3], (1 - LEVEL) / 2)])
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,13 @@ def ratio(above: ArrayLike, below: ArrayLike, undefined: float = 0.0) -> np.ndar
 
 
 def wilson_low(hits: ArrayLike, size: ArrayLike) -> np.ndarray:
-    """The lower limit of the modified Wilson interval (Brown, Cai and DasGupta 2001)."""
+    """The lower limit of a modified Wilson interval (after Brown, Cai and DasGupta 2001)."""
     hits, size = np.asarray(hits, float), np.asarray(size, float)
     spread = np.sqrt(np.maximum(ratio(hits * (size - hits), size), 0) + Z**2 / 4)
     wilson = (hits + Z**2 / 2 - Z * spread) / (size + Z**2)
     # Wilson's own limit is too high just above zero.
     poisson = ratio(np.interp(hits, range(4), _POISSON_LIMITS), size)
-    few = hits <= np.where(size > 50, 3, 2)
-    return np.where(few, np.minimum(poisson, wilson), wilson).clip(min=0)
+    return np.where(hits <= 3, np.minimum(poisson, wilson), wilson).clip(min=0)
 
 
 def wilson_high(hits: ArrayLike, size: ArrayLike) -> np.ndarray:

@@ -45,19 +45,30 @@ def _basis(part: "PartEstimate") -> str:
     return "a preliminary estimate" if part.preliminary else "an estimate"
 
 
+def _is_wider(part: "PartEstimate", margin: float) -> bool:
+    shares = (each.share.scaled(100) for each in part.groups if each.share)
+    return any((each.high or 0) - (each.low or 0) > 2 * margin for each in shares)
+
+
+def _needs_a_draw(part: "PartEstimate") -> bool:
+    return (part.more_blind_lines or 0) > part.lines.waiting + part.lines.skipped
+
+
 def _advice(part: "PartEstimate", margin: float) -> str:
     if part.more_blind_lines is None:
         return f"too few lines for ±{margin:g} points"
     if not part.more_blind_lines:
-        return f"within ±{margin:g} points"
+        proviso = ", once every line that was sent is answered"
+        return f"within ±{margin:g} points{proviso if _is_wider(part, margin) else ''}"
     return f"about {count(part.more_blind_lines, 'more blind line')} for ±{margin:g} points"
 
 
 def _remarks(part: "PartEstimate") -> Iterator[str]:
     lines, first = part.lines, part.groups[0]
     yield from part.chosen
-    yield f"Labels: {lines.blind:,} blind, and {lines.counted:,} others counted exactly."
-    if lines.model_labelled:
+    if part.basis != "model":
+        yield f"Labelled lines: {lines.blind:,} blind, {lines.counted:,} counted exactly."
+    if lines.model_labelled and part.basis != "model":
         yield f"{lines.model_labelled:,} of them are model-labelled, and are taken as right."
     if part.basis == "estimate" and part.is_sample:
         yield "These lines are a sample, so the interval is for what they were drawn from."
@@ -157,6 +168,9 @@ def _show_differences(word: "WordEstimate") -> None:
             if each.group in groups
         ),
     )
+    compared = {name for each in word.differences for name in (each.first, each.second)}
+    if any(p.part and p.basis != "model" and p.name not in compared for p in word.parts):
+        print("Only the parts with the most blind lines are compared; --where picks others.")
     print()
 
 
@@ -172,12 +186,14 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
                 _show_parts(own, query)
             if whole.documents:
                 _show_documents(whole.documents, documents, query.over_documents)
+            elif documents or query.over_documents:
+                print("There are no figures by document; docs/statistics.md says what they need.")
             if finer := word.need_finer.get(whole.corpus):
                 print(
                     f"{count(len(finer), 'label')} too coarse for these groups, such as on "
                     f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
                 )
-            if any(part.more_blind_lines for part in own or [whole] if part.basis != "count"):
+            if any(map(_needs_a_draw, own or [whole])):
                 short.append((whole.corpus, word.word))
             print()
         if word.differences:
@@ -189,7 +205,7 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
         show_rounds(corpus, rounds, workspace)
     for corpus, name in () if found.rounds or found.frozen else short:
         given = {"--word": name, "--margin": f"{query.margin:g}", "--by": query.by}
-        pairs = (given | {"--workspace": workspace}).items()
+        pairs = [*given.items(), *(("--where", w) for w in query.where), ("--workspace", workspace)]
         rest = [str(text) for pair in pairs if pair[1] for text in pair]
         print(f"Next: sense-tagger pre-annotate {shlex.join([corpus, *rest])}")
 

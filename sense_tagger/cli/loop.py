@@ -77,6 +77,9 @@ def pre_annotate(
     by: Annotated[
         str | None, Option("--by", help="Reach the margin in each part: author, year, genre.")
     ] = None,
+    where: Annotated[
+        list[str] | None, Option("--where", help="Reach the margin in some lines: author=James.")
+    ] = None,
     annotator: Annotators = None,
     overlap: Overlap = None,
     readers: Readers = None,
@@ -95,7 +98,7 @@ def pre_annotate(
         *(corpus, word),
         **{"n": n, "blind": blind, "senses": senses, "send_all": send_all, "url": url},
         **{"annotators": annotator, "overlap": overlap, "readers": readers},
-        **{"margin": margin, "by": by},
+        **{"margin": margin, "by": by, "where": where},
         **{"adjudicator": adjudicator, "model": model, "device": device, "workspace": workspace},
     )
     emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))

@@ -20,15 +20,15 @@ def draws_for_margin(
     """For the corpus or each part: how many lines to draw beyond those waiting, and from which."""
     sheet = read_sheet(workspace, corpus, word, tagger)
     groups, (parts, _) = questions_for(word, {}).groups, choose(sheet, query)
-    for part in parts[1:] or parts:
+    for part in (part for part in parts[1:] or parts if part.rows):
         about = f"'{word.name}' in {part.value or sheet.corpus}"
         needed = blind_lines_needed(Tallier(part.rows, sheet.is_sample), groups, query.margin)
-        waiting = sum(row.standing == Standing.WAITING for row in part.rows)
+        waiting = sum(row.standing in (Standing.WAITING, Standing.SKIPPED) for row in part.rows)
         if needed is None:
             log.info("%s has too few lines for ±%g points, so none was drawn.", about, query.margin)
             continue
         log.info(
-            "%s needs about %d more blind lines for ±%g points; %d were waiting already.",
+            "%s needs about %d more blind lines for ±%g points; %d were drawn already.",
             *(about, needed, query.margin, waiting),
         )
         yield max(needed - waiting, 0), {row.id for row in part.rows}

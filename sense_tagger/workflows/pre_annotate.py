@@ -30,6 +30,7 @@ def pre_annotate(
     send_all: bool = False,
     margin: float | None = None,
     by: str | None = None,
+    where: Sequence[str] | str | None = None,
     annotators: Sequence[str] | None = None,
     overlap: float | None = None,
     readers: int | None = None,
@@ -41,16 +42,17 @@ def pre_annotate(
 ) -> Rounds:
     """Send a round for each word that has none open. An option left None is as last time.
 
-    With a `margin` in points, it sends the blind lines that the corpus, or each part `by` a field,
-    still needs, whether or not a round is open.
+    With a `margin` in points, it sends the blind lines that `estimate` still needs with the same
+    `by` and `where`, whether or not a round is open.
     """
     resolve_device(device)
-    if (by and margin is None) or (margin is not None and (send_all or n or blind)):
+    if ((by or where) and margin is None) or (margin is not None and (send_all or n or blind)):
         raise SenseTaggerError(
-            "--margin chooses the lines itself, and --by only divides them; give --margin, and "
-            "leave out -n, --blind and --all."
+            "--margin chooses the lines itself, and --by and --where only go with it; give "
+            "--margin, and leave out -n, --blind and --all."
         )
-    query = None if margin is None else Query(by, margin=margin)
+    conditions = [where] if isinstance(where, str) else where or ()
+    query = None if margin is None else Query(by, conditions, margin=margin)
     with open_workspace(workspace) as space:
         found, present = open_corpus(space, corpus, words, or_sample=True)
         servers, rounds = Servers(space), []

@@ -1,6 +1,6 @@
 """Work out what each line is to an estimate, from the blind order, the rounds and the labels."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sense_tagger.analysis.shares.sheet import Answer, Row, Sheet, SheetDocument, Standing
@@ -16,6 +16,8 @@ from sense_tagger.workspace.store import Workspace
 
 # A reach is never negative.
 _CELL_OF_THE_REST = -1.0
+
+Cells = Mapping[str, str]
 
 
 def _in_order(word: Word, senses: Collection[str]) -> tuple[str, ...]:
@@ -134,12 +136,18 @@ def _standing(place: Place, origin: str | None, all_count: bool, unreached: bool
     return Standing.OUTSIDE if place.role == TRAINING else Standing.UNLABELLED
 
 
-def _own_cells(line: Line, cells: Mapping[str, str]) -> dict[str, str]:
-    """Those that describe the line, without those that are its text."""
-    text = "".join(line.text.split())
-    passages = {name: "".join(cell.split()) for name, cell in cells.items() if " " in cell.strip()}
-    quoting = {name for name, cell in passages.items() if cell in text or text in cell}
-    return {name: cell for name, cell in cells.items() if name not in quoting}
+def _quotes(cell: str, line: Line) -> bool:
+    passage, text = "".join(cell.split()), "".join(line.text.split())
+    return " " in cell.strip() and (passage in text or text in passage)
+
+
+def _own_cells(lines: Sequence[Line], cells: Mapping[str, Cells]) -> dict[str, Cells]:
+    """By line id, the cells that describe it, without the columns that hold the corpus's text."""
+    rows = [(line, cells[line.id]) for line in lines if line.id in cells]
+    filled = Counter(name for _, row in rows for name in row)
+    quoting = Counter(name for line, row in rows for name in row if _quotes(row[name], line))
+    kept = {name for name in filled if 2 * quoting[name] < filled[name]}
+    return {line.id: {name: row[name] for name in row if name in kept} for line, row in rows}
 
 
 def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger | None) -> Sheet:
@@ -168,7 +176,7 @@ def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger 
         rows[line_id] = rows[line_id]._replace(standing=standing)
     rows |= _with_the_rest(word, rows, rounds)
 
-    cells, is_excerpt = read_cells(workspace, corpus), corpus_size(workspace, corpus).words is None
+    is_excerpt = corpus_size(workspace, corpus).words is None
     guidelines = {label.guideline for label in labelling.in_force.values()}
     return Sheet(
         corpus.name,
@@ -178,7 +186,7 @@ def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger 
             key: SheetDocument(each.meta, None if is_excerpt or corpus.random else each.words)
             for key, each in read_summaries(workspace, corpus).items()
         },
-        {line.id: _own_cells(line, cells[line.id]) for line in lines if line.id in cells},
+        _own_cells(lines, read_cells(workspace, corpus)),
         is_sample=corpus.random or (is_excerpt and not is_label_table),
         seed=corpus.seed,
         guidelines=tuple(sorted(guidelines - {""})),

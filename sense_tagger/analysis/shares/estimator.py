@@ -67,9 +67,8 @@ def _at_worst(tally: Tally, outcome: int) -> Tally:
     return replace(tally.counting(OPEN, outcome), predicted=np.full_like(tally.predicted, outcome))
 
 
-def _lowest_share(tally: Tally, side: int, other: int) -> np.ndarray:
+def _mover_low(tally: Tally, side: int, other: int) -> np.ndarray:
     """MOVER for a ratio: the share at which the lower limit of side - odds * other is zero."""
-    tally = _at_worst(tally, other)
     lines, scale, drawn = totals(tally), _arm_scale(tally), tally.blind.sum(-1)
     ours, theirs = tally.blind[..., side], tally.blind[..., other]
     down = scale * (ratio(ours, drawn) - wilson_low(ours, drawn))
@@ -80,12 +79,38 @@ def _lowest_share(tally: Tally, side: int, other: int) -> np.ndarray:
     linear = lines[..., side] * lines[..., other] + (link * down * up).sum(-1)
     square = lines[..., other] ** 2 - (up**2).sum(-1)
     root = linear + np.sqrt(np.maximum(linear**2 - square * constant, 0))
-    low = ratio(constant, constant + root)
+    return ratio(constant, constant + root)
+
+
+def _effective_size(tally: Tally, side: int, other: int, share: np.ndarray) -> np.ndarray:
+    """The size of a simple random sample with the same variance; 0 where that variance is 0."""
+    lines, drawn, share = totals(tally), tally.blind.sum(-1), share[..., None]
+    ours, theirs = (ratio(tally.blind[..., outcome], drawn) for outcome in (side, other))
+    spread = ours * (1 - share) ** 2 + theirs * share**2
+    spread -= (ours * (1 - share) - theirs * share) ** 2
+    variance = ratio(_arm_scale(tally) ** 2 * spread.round(12), drawn).sum(-1)
+    return ratio(lines[..., side] * lines[..., other], variance)
+
+
+def _certain_share(tally: Tally, side: int, other: int) -> np.ndarray:
+    """The share if no unlabelled line were on this side."""
+    known, unlabelled = tally.counted + tally.blind.sum(-2), tally.sizes - tally.blind.sum(-1)
+    return ratio(known[..., side], known[..., side] + known[..., other] + unlabelled.sum(-1))
+
+
+def _lowest_share(tally: Tally, side: int, other: int) -> np.ndarray:
+    tally = _at_worst(tally, other)
+    lines = totals(tally)
+    hits, size = lines[..., side], lines[..., side] + lines[..., other]
+    share = ratio(hits, size)
+    # MOVER alone is too lopsided where a few hits fall in strata that the model cannot tell apart.
+    effective = _effective_size(tally, side, other, share)
+    pooled = np.where(effective > 0, wilson_low(share * effective, effective), share)
+    low = np.minimum(_mover_low(tally, side, other), pooled)
+    low = np.maximum(low, _certain_share(tally, side, other))
     if not tally.is_sample:
         return low
-    hits, size = lines[..., side], lines[..., side] + lines[..., other]
-    centre = ratio(hits, size)
-    return (centre - np.hypot(centre - low, centre - wilson_low(hits, size))).clip(min=0)
+    return (share - np.hypot(share - low, share - wilson_low(hits, size))).clip(min=0)
 
 
 def estimate_share(tally: Tally) -> Limits:
@@ -97,10 +122,7 @@ def estimate_share(tally: Tally) -> Limits:
 
 def estimate_lines(tally: Tally) -> Limits:
     """How many of these lines are YES."""
-    value, limits = totals(tally)[..., YES], []
-    for outcome, sign, limit in ((NO, -1, wilson_low), (YES, 1, wilson_high)):
-        worst = _at_worst(tally, outcome)
-        hits, drawn = worst.blind[..., YES], worst.blind.sum(-1)
-        arms = _arm_scale(worst) * (limit(hits, drawn) - ratio(hits, drawn))
-        limits.append(totals(worst)[..., YES] + sign * np.linalg.norm(arms, axis=-1))
-    return Limits(value, np.minimum(limits[0], value), np.maximum(limits[1], value))
+    lines = totals(tally)
+    of_all = estimate_share(tally.counting(NEITHER, NO).counting(UNSURE, NO))
+    low, high = (limit * lines.sum(-1) for limit in (of_all.low, of_all.high))
+    return Limits(value := lines[..., YES], np.minimum(low, value), np.maximum(high, value))

@@ -23,7 +23,7 @@ from sense_tagger.analysis.shares.estimator import (
     share_of,
     totals,
 )
-from sense_tagger.analysis.shares.parts import Part, Query, choose
+from sense_tagger.analysis.shares.parts import Part, Query, choose, fields_elsewhere
 from sense_tagger.analysis.shares.questions import Question, Questions, Tallier, questions_for
 from sense_tagger.analysis.shares.sheet import Sheet, Standing
 from sense_tagger.lines import MODEL_LABELLED
@@ -33,6 +33,7 @@ PRELIMINARY_BELOW = 50
 # Labels that are too coarse widen an interval, up to this share of the labels; then there is none.
 _MOST_COARSE = 0.05
 _MOST_COMPARED = 6
+_MOST_DOCUMENTS_TIMES_CELLS = 500_000
 
 
 class Basis(StrEnum):
@@ -181,7 +182,9 @@ def _estimate_part(
     )
     documents = None
     # Where each row of a table is its own document, there is nothing to learn.
-    if basis != Basis.MODEL and groups[0].share and 1 < len(tallier.documents) < lines.total:
+    has_books = 1 < len(tallier.documents) < lines.total
+    fits = len(tallier.documents) * len(tallier.is_outside) <= _MOST_DOCUMENTS_TIMES_CELLS
+    if basis != Basis.MODEL and groups[0].share and has_books and fits:
         documents = check_documents(
             *(first.name, groups[0].share, tallier.by_document(first)),
             *(tallier.documents, sheet.documents, query.over_documents),
@@ -228,7 +231,7 @@ def estimate_word(word: Word, sheets: Sequence[Sheet], query: Query) -> WordEsti
     asked = [*questions.groups, *questions.without_contested]
     estimates, within, need_finer = [], [], {}
     for sheet in sheets:
-        parts, chosen = choose(sheet, query)
+        parts, chosen = choose(sheet, query, fields_elsewhere(sheet, sheets, query))
         if not parts[0].rows:
             continue
         own = [_estimate_part(sheet, part, questions, query, chosen) for part in parts]

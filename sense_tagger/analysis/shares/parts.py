@@ -73,6 +73,19 @@ def matching(wanted: str, values: Collection[str]) -> set[str]:
     return set()
 
 
+def _field_names(sheet: Sheet) -> Counter[str]:
+    described = [*(document.meta for document in sheet.documents.values()), *sheet.cells.values()]
+    return Counter(name for each in described for name, value in each.items() if value.strip())
+
+
+def fields_elsewhere(sheet: Sheet, sheets: Sequence[Sheet], query: Query) -> set[str]:
+    """The fields asked about that this corpus lacks and another has, such as a table's authors."""
+    if len(sheets) == 1 or not query.fields:
+        return set()
+    own, *others = (set(map(column_key, _field_names(each))) for each in (sheet, *sheets))
+    return (query.fields & set().union(*others)) - own - set(_DOCUMENT_FIELDS)
+
+
 class _Field:
     """A document's metadata comes first, then a row's own cells."""
 
@@ -90,8 +103,7 @@ class _Field:
         }
         self.values = {*self.of_document.values(), *self.of_line.values()} - {""}
         if not self.values:
-            known = [d.meta for d in sheet.documents.values()] + list(sheet.cells.values())
-            names = Counter(name for each in known for name in each)
+            names = _field_names(sheet)
             raise SenseTaggerError(
                 f"{sheet.corpus} has no field '{name}'; choose from "
                 f"{', '.join(['doc', *(name for name, _ in names.most_common(12))])}."
@@ -105,14 +117,20 @@ class _Field:
         return self.of_line.get(row.id) or self.of_document[row.doc]
 
 
-def choose(sheet: Sheet, query: Query) -> tuple[list[Part], list[str]]:
+def choose(
+    sheet: Sheet, query: Query, ignored: Collection[str] = ()
+) -> tuple[list[Part], list[str]]:
     """All the lines chosen, then their parts; and what each condition matched."""
     rows = [row for row in sheet.rows if query.notes or not row.in_note]
-    documents, matched, by_line = set(sheet.documents), [], False
+    documents, by_line = set(sheet.documents), False
+    matched = [] if query.notes else [f"Lines in notes left out: {len(sheet.rows) - len(rows):,}."]
     wanted = defaultdict(list)
     for name, keeps, value in query.conditions:
         wanted[name.lower(), keeps].append(value)
     for (name, keeps), values in wanted.items():
+        if column_key(name) in ignored:
+            matched.append(f"It has no {name}, so none of its lines is left out by that.")
+            continue
         known = _Field(sheet, name)
         found: set[str] = set()
         for value in values:
@@ -133,7 +151,7 @@ def choose(sheet: Sheet, query: Query) -> tuple[list[Part], list[str]]:
         return None if by_line or None in sizes else sum(filter(None, sizes))
 
     parts = [Part(None, rows, words(documents))]
-    if query.by:
+    if query.by and column_key(query.by) not in ignored:
         known = _Field(sheet, query.by)
         by_line |= bool(known.of_line)
         divided = defaultdict(list)
