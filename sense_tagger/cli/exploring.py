@@ -19,7 +19,7 @@ _WORDS_SHOWN = 9
 
 
 def _excerpt(line: "Line") -> str:
-    left, right = (side.replace("\n", " ").split(" ") for side in (line.left, line.right))
+    left, right = line.left.rpartition("\n")[2].split(" "), line.right.partition("\n")[0].split(" ")
     return f"{' '.join(left[-_WORDS_SHOWN:])}[{line.target}]{' '.join(right[:_WORDS_SHOWN])}"
 
 
@@ -31,6 +31,7 @@ def _show_discovery(found: "Discovery") -> None:
         print(f"\n{cluster.name}: {count(cluster.size, 'line')} ({share})")
         about = {
             "telling words": cluster.telling_words,
+            "neighbours": cluster.neighbours,
             "substitutes": cluster.substitutes,
             "labels": [f"{group} ({number:,})" for group, number in cluster.labels.items()],
         }

@@ -25,6 +25,7 @@ from sense_tagger.words import Word
 _COMPONENTS = 50
 # Sparse counts are mostly noise beyond their first few components.
 _SPARSE_COMPONENTS = 15
+_FEW_LINES = 500
 # The best of so many starts hardly depends on the seed.
 _STARTS = 20
 _MOST_SUGGESTED = 10
@@ -44,6 +45,9 @@ def _components(vectors: Any, fitted: int) -> np.ndarray:
     if size < 1 or not abs(vectors[1:fitted] - vectors[: fitted - 1]).sum():
         return np.zeros((vectors.shape[0], 1))
     scaled = scaler.fit(vectors[:fitted]).transform(vectors)
+    # The sparse solver restarts at random on a matrix of low rank, which few lines can make.
+    if issparse(scaled) and fitted <= _FEW_LINES:
+        scaled = scaled.toarray()
     return PCA(size, random_state=0).fit(scaled[:fitted]).transform(scaled)
 
 

@@ -47,10 +47,11 @@ def stem(token: str) -> str:
 
 
 def bag_of(line: Line, settings: BagSettings) -> dict[str, float]:
-    """Each term of a line, with its summed weight."""
+    """Each term of a line's own paragraph, with its summed weight."""
     weight_at, bag = WEIGHTINGS[settings.weighting], defaultdict[str, float](float)
     dropped = frozenset() if settings.keep_stop_words else stop_words()
-    left, right = (_TOKEN.findall(side.lower()) for side in (line.left, line.right))
+    paragraph = (line.left.rpartition("\n")[2], line.right.partition("\n")[0])
+    left, right = (_TOKEN.findall(side.lower()) for side in paragraph)
     term_of = stem if settings.stemmed else str
     bag[term_of(line.target.lower())] = 1
     for placed, tokens in (("{term} {gap}_", left[::-1]), ("_ {gap}{term}", right)):

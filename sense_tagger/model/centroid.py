@@ -8,7 +8,7 @@ from scipy.optimize import minimize_scalar
 from scipy.sparse import issparse
 from scipy.special import log_softmax, logsumexp
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
 from sense_tagger.model.head import Head
@@ -30,8 +30,9 @@ class CentroidHead(Head):
             rarity = TfidfTransformer().fit(vectors).idf_[:, None]
             points = vectors.multiply(rarity.T).tocsr()
         else:
-            scaler, rarity = StandardScaler().fit(vectors), 1
-            mean, spread = scaler.mean_.astype(np.float32), scaler.scale_.astype(np.float32)
+            mean, variance, rarity = vectors.mean(axis=0), vectors.var(axis=0), 1
+            # Among a few lines, some channel is nearly constant by chance.
+            spread = np.sqrt(variance + np.median(variance) * 10 / len(vectors) + _TINY)
             points = (vectors - mean) / spread
         # A label that allows several senses gives each a part of its line.
         shares = normalize(allowed.astype(float), "l1") * weights[:, None]

@@ -1,5 +1,6 @@
 """`discover`: cluster the uses of a word, and send each cluster's typical lines to be named."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,7 +37,8 @@ from sense_tagger.workspace.word_files import save_word
 
 MOST_LINES = 10_000
 MOST_CLUSTERS = 50
-_TELLING_WORDS = 8
+_SHOWN = 8
+_NEIGHBOUR = re.compile(r"_ \w+|\w+ _")
 _TELLING_BAG = BagSettings(weighting="exponential", neighbours=1)
 
 
@@ -45,6 +47,8 @@ class Cluster:
     name: str
     size: int
     telling_words: list[str]
+    # Those next to the target, such as "_ that".
+    neighbours: list[str]
     substitutes: list[str]
     typical: list[Line]
     # The group of its most typical labelled line, and how many of its labels have each group.
@@ -97,16 +101,20 @@ def _clusters(
 ) -> Iterator[Cluster]:
     marks = np.column_stack([np.isin(np.arange(len(uses.lines)), rows) for rows in members])
     bags = [bag_of(line, _TELLING_BAG) for line in uses.lines]
-    for line, bag in zip(uses.lines, bags, strict=True):
-        bag.pop(line.target.lower())
-    telling = telling_words(bags, marks, _TELLING_WORDS)
-    substitutes = telling_words(uses.substitutes, marks, _TELLING_WORDS)
+    forms = {form.lower() for form in word.forms}
+    # Apart, or words such as "the" beside the target would crowd out those that have a meaning.
+    plain = [{t: w for t, w in bag.items() if t.isalpha() and t not in forms} for bag in bags]
+    placed = [{t: w for t, w in bag.items() if _NEIGHBOUR.fullmatch(t)} for bag in bags]
+    telling, neighbours, substitutes = (
+        telling_words(each, marks, _SHOWN) for each in (plain, placed, uses.substitutes)
+    )
     for number, rows in enumerate(members):
         lines = [uses.lines[row] for row in rows]
         groups = [word.label_group(labels[line.id]) for line in lines if line.id in labels]
         counted = Counter(filter(None, groups))
         yield Cluster(
-            *(f"cluster-{number + 1}", len(lines), telling[number], substitutes[number]),
+            *(f"cluster-{number + 1}", len(lines)),
+            *(telling[number], neighbours[number], substitutes[number]),
             typical=list(islice({line.wording: line for line in lines}.values(), n)),
             group=next(iter(counted), None),
             labels=dict(counted.most_common()),
@@ -124,9 +132,8 @@ def _send(
         return waiting
     servers.annotators(plan.server, plan.annotators)
     if not word.senses:
-        senses = (
-            Sense(c.name, c.name, ", ".join(c.substitutes or c.telling_words)) for c in clusters
-        )
+        hints = ([*c.substitutes[:3], *c.neighbours[:3], *c.telling_words[:4]] for c in clusters)
+        senses = (Sense(c.name, c.name, ", ".join(h)) for c, h in zip(clusters, hints, strict=True))
         file = save_word(workspace, word := replace(word, senses=tuple(senses)))
         log.info(
             "Each cluster is now a sense in %s. Name them at any time with: sense-tagger word add "
