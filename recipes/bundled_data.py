@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.corpus.formats import read_documents
@@ -25,8 +25,8 @@ class Row(NamedTuple):
 
 def read_tsv(path: Path, quoted: bool = False) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-        return list(csv.DictReader(file, delimiter="\t", quoting=quoting))  # type: ignore[arg-type]
+        quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+        return list(csv.DictReader(file, delimiter="\t", quoting=quoting))
 
 
 def _marked(word: Word, doc: str, text: str, start: int, end: int) -> Iterator[Line]:
@@ -98,12 +98,12 @@ def training_rows(data: Path, word: Word) -> list[Row]:
 
 
 def is_reported(row: Row) -> bool:
-    """The half of the BNC lines on which no setting was chosen, and which the adapter never sees."""
+    """The half of the BNC lines that chose no setting, and that the adapter never sees."""
     return row.kind == BNC and zlib.crc32(row.label.line.wording.encode()) % 2 == 1
 
 
 def calibrates(row: Row) -> bool:
-    """A fifth of the other real lines, also kept from the adapter, on which the temperature is set."""
+    """A fifth of the other real lines, also kept from the adapter, which set the temperature."""
     real = row.kind != SYNTHETIC and not is_reported(row)
     return real and zlib.adler32(row.label.line.id.encode()) % 5 == 0
 

@@ -127,7 +127,8 @@ if __name__ == "__main__":
         multiprocessing.set_start_method(method, force=True)
         docs = nlp.pipe(texts, n_process=2, batch_size=3)
         print(json.dumps([
-            [(s.start, s.label_, s._.perceptual_probability) for s in d.spans["senses"]] for d in docs
+            [(s.start, s.label_, s._.perceptual_probability) for s in doc.spans["senses"]]
+            for doc in docs
         ]))
 """
     )

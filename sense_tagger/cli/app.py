@@ -34,15 +34,24 @@ app = typer.Typer(
 )
 
 
+def _summary(text: str | None, function: Callable[..., None]) -> str:
+    """A line of a list of commands, with the function's example under it."""
+    example = (function.__doc__ or "").partition("Example: ")[2].splitlines()[0]
+    # A leading \b keeps Typer from joining the lines.
+    return f"\b{(text or '').splitlines()[0]}\n  {example}"
+
+
 def _command(panel: str, function: Callable[..., None]) -> None:
-    app.command(rich_help_panel=panel)(function)
+    app.command(rich_help_panel=panel, short_help=_summary(function.__doc__, function))(function)
 
 
 def _group(panel: str, name: str, summary: str, **commands: Callable[..., None]) -> None:
     group = typer.Typer(help=summary, no_args_is_help=True)
     for command, function in commands.items():
-        group.command(command.strip("_").replace("_", "-"))(function)
-    app.add_typer(group, name=name, rich_help_panel=panel)
+        short_help = _summary(function.__doc__, function)
+        group.command(command.strip("_").replace("_", "-"), short_help=short_help)(function)
+    short_help = _summary(summary, next(iter(commands.values())))
+    app.add_typer(group, name=name, rich_help_panel=panel, short_help=short_help)
 
 
 LOOP, DATA, MODELS, FINDINGS, EXPLORING = "The loop", "Data", "Models", "Findings", "Exploring"

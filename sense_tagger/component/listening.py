@@ -63,6 +63,6 @@ class Listening:
             for word, rows in gradients.items():
                 for hit, row in zip(hits[word], rows, strict=True):
                     by_token[hit.doc][hit.span.start] += row
-            backpropagate([self.model.ops.asarray2f(array) for array in by_token])
+            backpropagate([self.model.ops.xp.asarray(array) for array in by_token])
 
         return vectors, send_back

@@ -44,7 +44,7 @@ def make_folds(
     examples: Examples, seed: int, folds: int = FOLDS
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """The training rows and test rows of each fold, stratified by group."""
-    together = kin(examples.lines, folds) if len(examples) else []
+    together = kin(examples.lines, folds) if len(examples) else np.zeros(0)
     classes = [examples.word.label_group(label) or "" for label in examples.labels]
     if len(set(together)) < folds or np.bincount(_codes(classes)).max() < folds:
         raise SenseTaggerError(

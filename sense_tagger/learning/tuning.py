@@ -89,7 +89,7 @@ def tune(method: Method, examples: Examples, log: TuningLog, path: Path, iterati
     from sense_tagger.learning.scores import right_groups
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    space = {
+    space: dict[str, Any] = {
         name: IntDistribution(low, int(high), log=True)
         if isinstance(low, int)
         else FloatDistribution(low, high, log=True)

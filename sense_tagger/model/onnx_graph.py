@@ -61,7 +61,7 @@ class _Graph:
         """
         self.inputs[names[0]] = x
         samples = self.samples.get(names[0])
-        mean = 0 if samples is None else samples.mean(axis=0)
+        mean = np.zeros(0) if samples is None else samples.mean(axis=0)
         spread = np.float32(1)
         if level and samples is not None:
             spread = np.sqrt(samples.std(axis=0) + 1e-3)
@@ -87,13 +87,13 @@ class _Graph:
 
     def add_and_normalise(self, x: str, before: str, part: str) -> str:
         (projected,) = self.linears(x, f"{part}.dense", level=False)
-        return self.op(
-            "SkipLayerNormalization",
-            *(projected, before, self.weights[f"{part}.LayerNorm.weight"]),
-            *(self.bias(f"{part}.LayerNorm"), self.bias(f"{part}.dense")),
-            epsilon=self.config["layer_norm_eps"],
-            domain=_FUSED,
-        )
+        summed = self.op("Add", self.op("Add", projected, self.bias(f"{part}.dense")), before)
+        return self.normalise(summed, f"{part}.LayerNorm")
+
+    def normalise(self, x: str, name: str) -> str:
+        # The fused SkipLayerNormalization is several times slower than this on a CPU.
+        scale, epsilon = self.weights[f"{name}.weight"], self.config["layer_norm_eps"]
+        return self.op("LayerNormalization", x, scale, self.bias(name), epsilon=epsilon)
 
     def embed(self) -> str:
         # RoBERTa's family counts positions from just after its padding piece.
@@ -104,12 +104,8 @@ class _Graph:
         positions = positions + self.weights["embeddings.token_type_embeddings.weight"][0]
         length = self.op("Shape", "pieces", start=1)
         summed = self.op("Add", words, self.op("Slice", positions, np.array([0]), length))
-        return self.op(
-            "LayerNormalization",
-            self.shaped(summed, -1, self.config["hidden_size"]),
-            *(self.weights["embeddings.LayerNorm.weight"], self.bias("embeddings.LayerNorm")),
-            epsilon=self.config["layer_norm_eps"],
-        )
+        rows = self.shaped(summed, -1, self.config["hidden_size"])
+        return self.normalise(rows, "embeddings.LayerNorm")
 
     def layer(self, x: str, name: str, last: bool) -> str:
         width = self.config["hidden_size"]

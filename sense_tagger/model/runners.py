@@ -53,6 +53,8 @@ def _session(file: Path) -> Any:
     # behind, on which a forked process would hang.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
+    # The graph is built as it should run; the optimiser's fusions would slow it.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
 

@@ -86,7 +86,8 @@ class NextRound:
 
     def add_uncertain(self, n: int, device: str) -> None:
         """Chosen with no regard to the blind order or blind labels, lest estimates be biased."""
-        if not n:
+        # Once every line has been sent, choosing would only use up the blind sample.
+        if not n or all(map(self._has_answer_coming, self.lines)):
             return
         taken = {
             self.lines[line].wording

@@ -157,7 +157,8 @@ def read_sendings(workspace: Workspace, corpus: Corpus, word: Word) -> list[Send
     sendings = []
     for row in map(dict, rows):
         row["line"] = unpack_line(row["line"], row.pop("line_id"))
-        sendings.append(Sending(**row | {"kind": Kind(row["kind"]), "state": State(row["state"])}))
+        row["kind"], row["state"] = Kind(row["kind"]), State(row["state"])
+        sendings.append(Sending(**row))
     return sendings
 
 
