@@ -1,13 +1,21 @@
 """Where rebuildable things are kept, and how to write a file that is whole or absent."""
 
 import os
+import platform
+import re
 import shutil
 import tempfile
+import time
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
+
+_DRAFT = re.compile(r"\.draft-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-\w+")
+_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
+_KEEP_DRAFTS_SECONDS = 7 * 24 * 3600
 
 
 def cache_folder(name: str) -> Path:
@@ -17,18 +25,41 @@ def cache_folder(name: str) -> Path:
     return folder
 
 
+def _clear_abandoned_drafts(folder: Path) -> None:
+    """Those of killed commands. Of another machine's, only their age can tell."""
+    for drafts in folder.glob(".draft-*"):
+        if writer := _DRAFT.fullmatch(drafts.name):
+            import psutil
+
+            ended = writer["machine"] == _MACHINE and not psutil.pid_exists(int(writer["pid"]))
+            with suppress(OSError):
+                if ended or drafts.stat().st_mtime < time.time() - _KEEP_DRAFTS_SECONDS:
+                    shutil.rmtree(drafts)
+
+
+def _flush(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft path, for a file or a new folder, which becomes `path` only on success."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    drafts = Path(tempfile.mkdtemp(prefix=".draft-", dir=path.parent))
+    _clear_abandoned_drafts(path.parent)
+    drafts = Path(tempfile.mkdtemp(prefix=f".draft-{_MACHINE}-{os.getpid()}-", dir=path.parent))
     try:
         draft = drafts / path.name
         yield draft
         # Without this, a power cut could leave the new name on a file with no contents.
         for file in filter(Path.is_file, drafts.rglob("*")):
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
+            _flush(file, os.O_RDWR)
         draft.replace(path)
+        # The store may be about to name this path. Not every system can flush a folder.
+        with suppress(OSError):
+            _flush(path.parent, os.O_RDONLY)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)

@@ -17,6 +17,7 @@ PROJECT_TYPE = "IntentDetectionAndSlotFilling"
 _TIMEOUTS = (10, 300)
 _TASK_SECONDS = 300
 _LOGIN = "v1/auth/login/"
+_AFTER_A_FAULT = "nothing is lost, so check its log and its free disk space, then try again"
 
 
 class DoccanoError(SenseTaggerError):
@@ -42,7 +43,7 @@ class _Session(requests.Session):
 
     def _send(self, method: str, url: str, **options: Any) -> requests.Response:
         # A redirect could carry the password to another host.
-        options |= {"timeout": _TIMEOUTS, "allow_redirects": False}
+        options |= {"timeout": _TIMEOUTS, "allow_redirects": False, "stream": False}
         try:
             return super().request(method, url, **options)
         except requests.exceptions.SSLError as error:
@@ -75,7 +76,7 @@ class _Session(requests.Session):
         if status in (401, 403):
             problem = f"does not let '{self._login['username']}' do this; use a superuser's account"
         elif status >= 500:
-            problem = f"failed with error {status}; nothing is lost, so see its log and try again"
+            problem = f"failed with error {status}; {_AFTER_A_FAULT}"
         elif status >= 400 and "json" in kind:
             problem = f"refused a request ({reply.text[:200]}); mend that and try again"
         elif status >= 300 or "html" in kind or (json_only and "json" not in kind):
@@ -149,8 +150,7 @@ class Doccano(DoccanoClient):
         result = status["result"]
         if error := status["error"] or (isinstance(result, dict) and result.get("error")):
             raise DoccanoError(
-                f"Doccano at {self.url} failed in a task ({str(error)[:200]}); nothing is lost, "
-                "so try again."
+                f"Doccano at {self.url} failed in a task ({str(error)[:200]}); {_AFTER_A_FAULT}."
             )
         return result
 
@@ -168,6 +168,11 @@ class Doccano(DoccanoClient):
         self._finished(task)
         reply = self.get_file(path, {"taskId": task["task_id"]})
         with zipfile.ZipFile(io.BytesIO(reply.content)) as archive:
+            if "all.jsonl" not in archive.namelist():
+                raise DoccanoError(
+                    f"Project {project} at {self.url} no longer shares annotations among its "
+                    "members; turn that on again in its settings."
+                )
             # Not splitlines(), which would also break at the U+2028 that a text may hold.
             rows = archive.read("all.jsonl").split(b"\n")
         return sorted((json.loads(row) for row in rows if row.strip()), key=lambda row: row["id"])

@@ -5,7 +5,7 @@ import re
 import textwrap
 from string import ascii_lowercase
 
-from sense_tagger.lines import UNSURE, Line
+from sense_tagger.lines import UNSURE, Line, Span
 from sense_tagger.words import Choice, Word
 
 KEYS = "A label's number chooses it, Enter confirms the line, and the right arrow goes on."
@@ -39,9 +39,10 @@ def passage(line: Line, remark: str = "") -> tuple[str, int]:
     return left + line.target + right + (f"\n[{remark}]" if remark else ""), len(left)
 
 
-def utf16_length(text: str) -> int:
-    """The page counts offsets as JavaScript does, an emoji as two."""
-    return len(text.encode("utf-16-le")) // 2
+def underline(text: str, start: int, target: str) -> Span:
+    """The target's offsets as the page counts them, an emoji as two."""
+    before, length = (len(part.encode("utf-16-le")) // 2 for part in (text[:start], target))
+    return before, before + length
 
 
 def _cell(text: str) -> str:

@@ -1,9 +1,11 @@
 """Make a project in Doccano. Every step can be repeated after an interrupt."""
 
+from collections.abc import Sequence
+
 from sense_tagger.annotation import page
 from sense_tagger.annotation.client import PROJECT_TYPE, Doccano, DoccanoError
 from sense_tagger.words import Word
-from sense_tagger.workspace.rounds import Project, save_project
+from sense_tagger.workspace.rounds import Project, Sending, save_project
 from sense_tagger.workspace.store import Workspace
 
 TARGET = "target"
@@ -13,15 +15,24 @@ def _mark(workspace: Workspace, project: Project) -> str:
     return f"[sense-tagger {workspace.id}-{project.id}]"
 
 
-def still_exists(workspace: Workspace, doccano: Doccano, project: Project) -> bool:
+def still_exists(
+    workspace: Workspace, doccano: Doccano, project: Project, sendings: Sequence[Sending]
+) -> bool:
     """Also False where the id has passed to another project, on a server that was set up anew."""
+    if project.remote_id is None:
+        return False
     try:
         found = doccano.get_project_detail(project.remote_id)
     except DoccanoError as error:
         if error.status == 404:
             return False
         raise
-    return _mark(workspace, project) in found["description"] or found["name"] == _name(project)
+    if _mark(workspace, project) in found["description"]:
+        return True
+    # Someone may have rewritten the description, but no other project has our keys.
+    keys = {sending.key for sending in sendings}
+    first = doccano.get(f"v1/projects/{project.remote_id}/examples", {"limit": 100})["results"]
+    return any(isinstance(x["meta"], dict) and x["meta"].get("key") in keys for x in first)
 
 
 def _name(project: Project) -> str:

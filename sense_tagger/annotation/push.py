@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sense_tagger.annotation.client import Doccano
-from sense_tagger.annotation.page import utf16_length
+from sense_tagger.annotation.page import underline
 from sense_tagger.annotation.projects import TARGET, our_label_names, prepare_project
 from sense_tagger.progress import track
 from sense_tagger.words import Word
@@ -16,11 +16,10 @@ _ROWS_PER_FILE = 1000
 
 
 def _row(sending: Sending, shown_names: dict[str, str]) -> dict[str, Any]:
-    start = utf16_length(sending.text[: sending.start])
     return {
         "text": sending.text,
         "cats": [shown_names[sending.pre_label]] if sending.pre_label else [],
-        "entities": [[start, start + utf16_length(sending.line.target), TARGET]],
+        "entities": [[*underline(sending.text, sending.start, sending.line.target), TARGET]],
         "key": sending.key,
     }
 

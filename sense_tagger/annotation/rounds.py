@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sense_tagger.annotation import page
+from sense_tagger.annotation.client import DoccanoError
+from sense_tagger.annotation.moving import move_to
 from sense_tagger.annotation.pull import pull_project
 from sense_tagger.annotation.push import push_pending
 from sense_tagger.annotation.servers import OWN, Servers, server_address
@@ -23,6 +25,7 @@ from sense_tagger.workspace.rounds import (
     project_for,
     read_projects,
     read_sendings,
+    save_project,
 )
 from sense_tagger.workspace.store import Workspace
 
@@ -123,10 +126,17 @@ def synchronise(
 ) -> list[OpenRound]:
     """Pull every decision, push whatever is pending, and say where lines are waiting."""
     all_sendings, waiting = read_sendings(workspace, corpus, word), []
+    in_use = plan_for(workspace, corpus, word).server
     for project in read_projects(workspace, corpus, word):
-        if project.deleted:
+        try:
+            doccano = servers.connect(project.server)
+        except DoccanoError as error:
+            if project.server == in_use:
+                raise
+            # A server that the team has left must not hold up the loop for ever.
+            project.notice = f"An earlier server's answers could not be pulled. {error}"
+            save_project(workspace, project)
             continue
-        doccano = servers.connect(project.server)
         sendings = [sending for sending in all_sendings if sending.project == project.id]
         first = pull_project(workspace, doccano, project, sendings) if project.remote_id else 1
         push_pending(workspace, doccano, project, word, sendings)
@@ -140,9 +150,10 @@ def synchronise(
 def plan_for(
     workspace: Workspace, corpus: Corpus, word: Word, url: str | None = None, **changes: Any
 ) -> Plan:
-    """The last round's plan, with the changes that are not None."""
+    """The last round's plan, with the changes that are not None. A new `url` is kept at once."""
     fields = last_plan(workspace, corpus, word) or {}
     fields |= {name: value for name, value in changes.items() if value is not None}
     if url is not None:
         fields["server"] = server_address(url)
+        move_to(workspace, corpus, word, fields["server"])
     return Plan(**fields | {"annotators": tuple(fields.get("annotators", ()))})

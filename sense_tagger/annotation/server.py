@@ -38,6 +38,7 @@ class LocalServer:
     def __init__(self, workspace_folder: Path) -> None:
         self.home = workspace_folder / "doccano"
         self._secrets = self.home / "secrets.json"
+        self._address_file = self.home / "address.json"
 
     def read_secrets(self) -> Secrets:
         if not self._secrets.exists():
@@ -50,10 +51,10 @@ class LocalServer:
             draft.write_text(json.dumps(asdict(kept), indent=1), encoding="utf-8")
 
     def _address(self) -> dict[str, int]:
-        file = self.home / "address.json"
+        file = self._address_file
         return json.loads(file.read_text()) if file.exists() else {"pid": 0, "port": 0}
 
-    def _processes(self) -> list[psutil.Process]:
+    def processes(self) -> list[psutil.Process]:
         """Known by their command line, since a stored pid may by now be another program's."""
         return [
             process
@@ -65,14 +66,14 @@ class LocalServer:
     def url(self) -> str | None:
         """Where it answers, or None if it is not running."""
         address = self._address()
-        running = any(process.pid == address["pid"] for process in self._processes())
+        running = any(process.pid == address["pid"] for process in self.processes())
         return f"http://127.0.0.1:{address['port']}" if running else None
 
     def launch(self) -> None:
         """Set it starting, unless it is already, and return at once."""
         from sense_tagger.annotation import install
 
-        if self._processes():
+        if self.processes():
             return
         installation = install.installed_doccano()
         log.info("Starting Doccano.")
@@ -82,11 +83,15 @@ class LocalServer:
         if not (self.home / install.DATABASE).exists():
             with written_whole(self.home / install.DATABASE) as draft:
                 shutil.copyfile(installation / install.DATABASE, draft)
-        port = str(self._address()["port"])
+        port = self._address()["port"]
+        # After a reboot, the new process could have the old one's id, and seem ready too soon.
+        with written_whole(self._address_file) as draft:
+            draft.write_text(json.dumps({"pid": 0, "port": port}))
+        logins = {"SECRET_KEY": kept.key, "ADMIN_PASSWORD": kept.admin}
         with (self.home / "server.log").open("ab") as output:
             subprocess.Popen(
-                [install.python_of(installation), install.SERVE, self.home, port],
-                env=install.server_environment(SECRET_KEY=kept.key, ADMIN_PASSWORD=kept.admin),
+                [install.python_of(installation), install.SERVE, self.home, str(port)],
+                env=install.server_environment(**logins, OR_ANY_PORT="1"),
                 cwd=installation,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -96,25 +101,28 @@ class LocalServer:
             )
 
     def start(self) -> str:
-        self.launch()
-        started = time.monotonic()
-        while not (url := self.url()):
-            waited = time.monotonic() - started
-            if waited > _START_SECONDS or (waited > 1 and not self._processes()):
-                raise SenseTaggerError(
-                    f"Doccano did not start; mend the cause at the end of {self.home}/server.log, "
-                    "then run: sense-tagger server start"
-                )
-            time.sleep(0.1)
-        return url
+        deadline = time.monotonic() + _START_SECONDS
+        # Twice, since the process that is found at first may be one that is about to end.
+        for _ in range(2):
+            self.launch()
+            while not (url := self.url()) and time.monotonic() < deadline:
+                time.sleep(0.2)
+                if not self.processes():
+                    break
+            if url:
+                return url
+        raise SenseTaggerError(
+            f"Doccano did not start; check the free disk space and the end of {self.home}"
+            "/server.log, then run: sense-tagger server start"
+        )
 
     def stop(self) -> bool:
         """False if it was not running."""
-        processes = self._processes()
+        processes = self.processes()
         for process in processes:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
         deadline = time.monotonic() + 10
-        while self._processes() and time.monotonic() < deadline:
+        while self.processes() and time.monotonic() < deadline:
             time.sleep(0.05)
         return bool(processes)

@@ -68,9 +68,11 @@ class Workspace:
 
     def _make_folder(self) -> None:
         # Only a folder that we make is ours to hide from git. It holds licensed text and passwords.
-        if not self.folder.exists() or not any(self.folder.iterdir()):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            (self.folder / ".gitignore").write_text("*\n", encoding="utf-8")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        ignore = self.folder / ".gitignore"
+        # A kill or a full disk may have left that file empty.
+        if all(path == ignore and not path.stat().st_size for path in self.folder.iterdir()):
+            ignore.write_text("*\n", encoding="utf-8")
 
     def _create_tables(self) -> None:
         schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")

@@ -11,9 +11,9 @@ HOME = Path(os.environ["DOCCANO_HOME"])
 # Doccano would fall back on a published key.
 SECRET_KEY = os.environ["SECRET_KEY"]
 ALLOWED_HOSTS = os.environ.get("ALLOWED_HOSTS", "127.0.0.1,localhost").split(",")
-MIDDLEWARE = [*MIDDLEWARE, "project_guard.ProjectGuard"]
-# Browsers share cookies between ports, so two workspaces would log each other out.
-SESSION_COOKIE_NAME = f"session-{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
+MIDDLEWARE = [*MIDDLEWARE, "project_guard.ProjectGuard", "transfer_queue.take_turns"]
+# Browsers share cookies between ports, so a workspace and its copy would log each other out.
+SESSION_COOKIE_NAME = f"session-{hashlib.sha256(bytes(HOME)).hexdigest()[:8]}"
 
 if "DATABASE_URL" not in os.environ:
     DATABASES["default"] |= {"NAME": str(HOME / "db.sqlite3"), "OPTIONS": {"timeout": 60}}
