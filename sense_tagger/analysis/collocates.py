@@ -35,7 +35,7 @@ def log_likelihood(inside: np.ndarray, everywhere: np.ndarray, size: int, total:
     outside = everywhere - inside
     cells = (inside, size - inside, outside, total - size - outside, total)
     margins = (size, total - size, everywhere, total - everywhere)
-    return 2 * (sum(xlogy(n, n) for n in cells) - sum(xlogy(n, n) for n in margins))
+    return np.asarray(2 * (sum(map(xlogy, cells, cells)) - sum(map(xlogy, margins, margins))))
 
 
 def find_collocates(uses: Iterable[Use], top: int) -> list[Collocates]:

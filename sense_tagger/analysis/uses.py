@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import PureWindowsPath
 from typing import Literal
 
 from sense_tagger.errors import SenseTaggerError
@@ -24,6 +23,7 @@ SOURCES = {
     MODEL: "predicted",
     NO_ANSWER: "not labelled",
 }
+_FOLDERS = re.compile(r"(?:^|(?<==)|(?<=[;:] ))(?:~|\.\.?|\w:|file:)?[/\\](?:[^;]*[/\\])?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,15 +94,15 @@ def in_order(word: Word, level: Level, answers: Iterable[str]) -> list[str]:
 
 
 def excerpt(line: Line, characters: int) -> tuple[str, str, str]:
-    """At most so many characters to each side, in whole words."""
+    """At most so many characters to each side, in whole words and on one line."""
     left, right = line.left, line.right
     if len(left) > characters:
         left = "… " + left[-characters:].split(" ", 1)[-1]
     if len(right) > characters:
         right = right[:characters].rsplit(" ", 1)[0] + " …"
-    return left, line.target, right
+    return left.replace("\n", " ¶ "), line.target, right.replace("\n", " ¶ ")
 
 
-def without_folders(name: str) -> str:
-    """A name that is a full path, on any system, would tell of its owner's machine."""
-    return PureWindowsPath(name).name if re.match(r"[/\\~]|\.\.?[/\\]|\w:[/\\]", name) else name
+def without_folders(text: str) -> str:
+    """A full path, alone or in a list of names, would tell of its owner's machine."""
+    return _FOLDERS.sub("", text)

@@ -57,9 +57,9 @@ def _makeup(workspace: Workspace, corpus: Corpus, text: bool | None) -> Makeup:
         for each in sorted(documents, key=lambda each: -each.words)[:_DOCUMENTS_LISTED]
         if size.words
     ]
+    shown, facts = Shown.choose(size.licensed, text), document_facts(documents)
     return Makeup(
-        *(corpus.name, corpus.is_sample, Shown.choose(size.licensed, text)),
-        *(size.words, size.documents, size.lines, document_facts(documents), longest),
+        corpus.name, corpus.is_sample, shown, size.words, size.documents, size.lines, facts, longest
     )
 
 

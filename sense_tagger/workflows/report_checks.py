@@ -13,6 +13,7 @@ from sense_tagger.learning.examples import encode_labels
 from sense_tagger.learning.folds import make_folds, predict_folds
 from sense_tagger.learning.methods import Method
 from sense_tagger.learning.scores import Accuracy, score
+from sense_tagger.lines import HUMAN
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
 from sense_tagger.workflows.agreement import agreement_in
@@ -25,7 +26,7 @@ from sense_tagger.workspace.store import Workspace
 
 # With fewer, an accuracy's interval is about 40 points wide.
 FEWEST_LABELS = 20
-_CURVE_SIZES = (25, 50, 100, 200, 400, 800)
+_CURVE_SIZES = (25, 50, 100, 250, 1000)
 _DISAGREEMENTS_SHOWN = 200
 
 
@@ -80,7 +81,8 @@ def _curve_of_subsets(workspace: Workspace, corpus: Corpus, word: Word, method: 
     random = np.random.default_rng(method.seed)
     with suppress(SenseTaggerError):
         folds = [(random.permutation(a), b) for a, b in make_folds(examples, method.seed)]
-        for size in (n for n in _CURVE_SIZES if n <= min(len(training) for training, _ in folds)):
+        most = min(len(training) for training, _ in folds)
+        for size in (*(n for n in _CURVE_SIZES if 1.3 * n < most), most):
             found = predict_folds(method, examples, [(a[:size], b) for a, b in folds])
             if scores := score(word, examples.labels, found):
                 curve.points.append((size, scores))
@@ -91,12 +93,13 @@ def _transfer(
     workspace: Workspace, corpora: Sequence[Corpus], word: Word, method: Method
 ) -> Transferred | None:
     labelled = [c for c in corpora if len(decided_labels(workspace, c, word)) >= FEWEST_LABELS]
-    if len(labelled) < 2:
+    trains = [len(training_labels(workspace, [c], word)) >= FEWEST_LABELS for c in labelled]
+    if len(labelled) < 2 or not any(trains):
         return None
     found = transfer_matrix(workspace, method, labelled, word)
-    if all(cell is None for row in found.accuracy for cell in row):
-        return None
-    return Transferred(found.corpora, found.baseline, found.accuracy)
+    rows = zip(found.accuracy, trains, strict=True)
+    accuracy = [[cell if enough else None for cell in row] for row, enough in rows]
+    return Transferred(found.corpora, found.baseline, accuracy)
 
 
 def _agreement(workspace: Workspace, corpus: Corpus, word: Word, shown: Shown) -> Iterator[Agreed]:
@@ -124,4 +127,6 @@ def run_checks(
         if len(curve.points) > 1:
             checks.curves.append(curve)
         checks.agreement.extend(_agreement(*about, shown[corpus.name]))
+        if any(label.origin != HUMAN for label in decided_labels(*about)):
+            checks.model_labelled.append(corpus.name)
     return checks

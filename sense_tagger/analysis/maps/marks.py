@@ -73,12 +73,15 @@ def marks_for(found: WordMap, level: Level) -> dict[str, Mark]:
     counts = Counter(use.answer(level) for panel in found.panels for use in panel.drawn.uses)
     names = in_order(found.word, level, counts)
     decided = [name for name in names if name not in UNDECIDED]
-    common = set(sorted(decided, key=lambda name: -counts[name])[:_MOST_MARKS])
-    marks = {
+    # Where colours must repeat, the commonest answers get one each.
+    crowded = len(decided) > len(_COLOURS)
+    ranked = sorted(decided, key=lambda name: -counts[name])[:_MOST_MARKS] if crowded else decided
+    own = {
         name: Mark(name, _COLOURS[place % len(_COLOURS)], _SHAPES[place % len(_SHAPES)])
-        for place, name in enumerate(name for name in decided if name in common)
+        for place, name in enumerate(ranked)
     }
-    marks |= {name: Mark(_RARER, _GREY, _SHAPES[3]) for name in decided if name not in common}
+    marks = {name: own[name] for name in decided if name in own}
+    marks |= {name: Mark(_RARER, _GREY, _SHAPES[3]) for name in decided if name not in own}
     undecided = zip(reversed(UNDECIDED), _SHAPES, strict=False)
     return marks | {name: Mark(name, _GREY, shape) for name, shape in undecided if name in counts}
 

@@ -45,8 +45,8 @@ class WordMap:
     @property
     def caption(self) -> str:
         sampled = (
-            f" {panel.drawn.corpus} shows a random {len(panel.points):,} of its {panel.total:,} "
-            "lines, labelled ones first."
+            f" {panel.drawn.corpus} is sampled: {len(panel.points):,} of its {panel.total:,} "
+            "lines, the labelled ones first and the rest at random."
             for panel in self.panels
             if len(panel.points) < panel.total
         )

@@ -11,7 +11,7 @@ from sense_tagger.analysis.ngrams import Ngrams, count_ngrams
 from sense_tagger.analysis.shares.findings import WordEstimate
 from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.analysis.sway import Sway
-from sense_tagger.analysis.uses import CorpusUses, Shown
+from sense_tagger.analysis.uses import CorpusUses, Shown, without_folders
 from sense_tagger.corpus.scan import DocumentSummary
 from sense_tagger.learning.scores import Accuracy, Scores
 from sense_tagger.words import Word
@@ -79,6 +79,8 @@ class Checks:
     curves: list[Curve] = field(default_factory=list)
     transfer: Transferred | None = None
     agreement: list[Agreed] = field(default_factory=list)
+    # The corpora in which some of the labels are model-labelled.
+    model_labelled: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -133,4 +135,4 @@ def document_facts(documents: Collection[DocumentSummary]) -> dict[str, str]:
         "Years": " to ".join(span),
         "Genres": _commonest(genres),
     }
-    return {name: fact for name, fact in facts.items() if fact}
+    return {name: without_folders(fact) for name, fact in facts.items() if fact}

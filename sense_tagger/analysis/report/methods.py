@@ -28,8 +28,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+def listed(names: Sequence[str], joined_by: str = "and") -> str:
+    return f" {joined_by} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def encoder_name(features: Features) -> str:
@@ -41,7 +41,7 @@ def encoder_name(features: Features) -> str:
 
 def describe_word(word: Word, query: Query) -> Iterator[str]:
     if word.forms:
-        yield f"A line is one occurrence of {listed([f'‘{form}’' for form in word.forms])}."
+        yield f"A line is one occurrence of {listed([f'‘{form}’' for form in word.forms], 'or')}."
     else:
         yield f"A line is one marked use of ‘{word.name}’."
     if OTHER_WORD in word.groups:
@@ -65,11 +65,9 @@ def _sampling(sheet: Sheet, part: PartEstimate, labelling: Labelling) -> Iterato
     if lines.counted:
         other = "other labelled line" if lines.blind else "labelled line"
         yield f"We counted {counted(lines.counted, other)} exactly."
-    if lines.unsure or lines.disputed:
-        yield (
-            f"Of the labels, {lines.unsure:,} unsure and {lines.disputed:,} disputed ones were "
-            "left out where they leave the group open."
-        )
+    doubtful = {"unsure line": lines.unsure, "disputed line": lines.disputed}
+    if left_out := listed([counted(size, kind) for kind, size in doubtful.items() if size]):
+        yield f"We left out {left_out} where the group stayed open."
     if part.basis == Basis.MODEL and part.model:
         yield "With no blind line, the shares are the model's count: they may be biased."
     elif part.basis == Basis.COUNT:
@@ -81,10 +79,10 @@ def _sampling(sheet: Sheet, part: PartEstimate, labelling: Labelling) -> Iterato
 def _labellers(sheet: Sheet, labelling: Labelling) -> Iterator[str]:
     origins = [label.origin for label in labelling.in_force.values()]
     by_people, by_model = origins.count(HUMAN), origins.count(MODEL_LABELLED)
-    given = [f"{by_people:,} by people"] * bool(by_people)
-    given += [f"{by_model:,} model-labelled"] * bool(by_model)
+    given = [f"{by_people:,} came from people"] * bool(by_people)
+    given += [f"{by_model:,} are model-labelled"] * bool(by_model)
     if given:
-        yield f"Labels in the whole corpus: {listed(given)}."
+        yield f"Of all the labels of this word in {sheet.corpus}, {listed(given)}."
     if versions := listed(sheet.guidelines):
         yield f"The guideline had version {versions}."
 
@@ -94,7 +92,7 @@ def describe_corpus(
 ) -> Iterator[str]:
     size = f" in {counted(part.words, 'word')}" if part.words else ""
     kind = ", which is synthetic text," if synthetic else ""
-    yield f"{sheet.corpus}{kind} gave {counted(part.lines.total, 'line')}{size}."
+    yield f"The corpus {sheet.corpus}{kind} gave {counted(part.lines.total, 'line')}{size}."
     yield from _sampling(sheet, part, labelling)
     yield from _labellers(sheet, labelling)
     if rounds:
@@ -112,12 +110,13 @@ def describe_model(tagger: Tagger) -> str:
 
 
 def describe_analysis(parts: Sequence[PartEstimate], seed: int) -> Iterator[str]:
+    if any(part.lines.blind for part in parts):
+        yield "A blind sample is stratified by the predicted class."
     if any(part.basis == Basis.ESTIMATE for part in parts):
         yield (
-            "Each estimate stratifies the blind sample by the predicted class, and combines the "
-            "strata's modified Wilson intervals (Brown, Cai and DasGupta 2001) by MOVER (Zou, "
-            "Huang and Zhang 2009). The 95% intervals cover the sampling of lines; they do not "
-            "cover mistaken labels, or the choice of documents."
+            "Intervals are modified Wilson intervals (Brown, Cai and DasGupta 2001), combined by "
+            "MOVER (Zou, Huang and Zhang 2009), at 95%. They cover the sampling of lines, and not "
+            "mistaken labels or the choice of documents."
         )
     libraries = listed([f"{name} {version(name)}" for name in _LIBRARIES])
     yield (

@@ -29,6 +29,12 @@ def _percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}"
 
 
+def _stacked(figure: str) -> Markup:
+    """On a narrow screen, an interval moves below its figure whole."""
+    value, bracket, limits = figure.partition(" (")
+    return Markup("{} <span>({}</span>" if bracket else "{}").format(value, limits)
+
+
 def _download(text: str, kind: str) -> str:
     return f"data:{kind};charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
 
@@ -53,7 +59,7 @@ def _templates() -> Environment:
         "share": share_tables.share_text,
         "rate": share_tables.rate_text,
         "basis": share_tables.basis_text,
-        "part_name": share_tables.part_name,
+        "stacked": _stacked,
     }
     templates.globals |= {
         "map_data": map_data,

@@ -46,10 +46,6 @@ def rate_text(found: Share) -> str:
     return with_limits(found.per_million, ",.0f", 1, "")
 
 
-def part_name(part: PartEstimate) -> str:
-    return part.corpus if part.part is None else f"{part.corpus}: {without_folders(part.part)}"
-
-
 def basis_text(part: PartEstimate) -> str:
     if part.basis == Basis.MODEL:
         return "model's count" if part.model else "no model, no blind line"
@@ -91,7 +87,12 @@ def _tabular(word: WordEstimate) -> Iterator[str]:
         for place, each in enumerate(part.groups):
             figures = (share_text(each), share_text(plain.get(each.name)), rate_text(each))
             rows.append(
-                ("" if place else part_name(part), each.name, *figures, "" if place else basis)
+                (
+                    "" if place else without_folders(part.name),
+                    each.name,
+                    *figures,
+                    "" if place else basis,
+                )
             )
     used = [n for n in range(len(columns)) if n < 3 or any(row[n] != "–" for row in rows)]
     header, *body = (
