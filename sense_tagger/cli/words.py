@@ -107,7 +107,8 @@ def word_add(
     Example: sense-tagger word add feel --sense touch=perceptual --example "touch=I felt the rain."
     """
     senses = (value.partition("=") for value in sense or ())
-    examples, merges = defaultdict(list), defaultdict(list)
+    examples: dict[str, list[str]] = defaultdict(list)
+    merges: dict[str, list[str]] = defaultdict(list)
     for key, text in _pairs(example, "--example SENSE=TEXT"):
         examples[key].append(text)
     for parts, new in _pairs(merge, "--merge A,B=NEW"):
