@@ -73,7 +73,7 @@ def test_a_whole_report(synthetic_rows, browser, tmp_path):
 def test_with_no_labels_each_section_says_so_and_rounds_give_the_curve(essays):
     sense_tagger.report(essays, words="see")
     page = Path("report.html").read_text()
-    for told in ("Too few labels to measure", "for a learning curve", "No line has two", "biased"):
+    for told in ("Too few labels to train", "for a learning curve", "No line has two", "biased"):
         assert told in page
     with open_workspace(None) as space:
         about = (space, known_corpora(space)[essays.name], space.words("see")[0], 0)
@@ -109,6 +109,7 @@ def test_users_text_stays_text(browser):
     import_rows("banks", rows, word="bank", random=True)
     sense_tagger.report("banks", by="author", title=MARKUP, csv="s.csv", latex="s.tex")
     faults = open_page(browser)
+    browser.fill("[name=search]", "alert(1)")
     assert browser.inner_text("h1") == MARKUP in browser.inner_text(".lines")
     assert not faults and not browser.locator("img").count()
     assert ",'=1+1," in Path("s.csv").read_text() and r"50\%\_\&" in Path("s.tex").read_text()

@@ -110,7 +110,7 @@ def describe_model(tagger: Tagger) -> str:
 
 
 def describe_analysis(parts: Sequence[PartEstimate], seed: int) -> Iterator[str]:
-    if any(part.lines.blind for part in parts):
+    if any(part.lines.blind and part.model for part in parts):
         yield "A blind sample is stratified by the predicted class."
     if any(part.basis == Basis.ESTIMATE for part in parts):
         yield (

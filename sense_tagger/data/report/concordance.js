@@ -10,7 +10,9 @@ function startConcordance(box) {
     return () => (made ??= make());
   };
 
-  const folded = (text) => text.toLowerCase().replace(/[‘’]/g, "'").replace(/\s+/g, " ");
+  // A pattern, since a lower-case copy of every line would make the first search slow.
+  const patternFor = (text) =>
+    new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/['‘’]/g, "['‘’]").replace(/\s+/g, " "), "i");
   const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}\p{M}'’]+/gu) ?? [];
   function sortedBy(keyOf) {
     // Accents are set aside, so that "élan" stands with "elan" and not after "z".
@@ -22,7 +24,7 @@ function startConcordance(box) {
     left: once(() => sortedBy((row) => words(data.left[row].slice(-40)).reverse())),
     right: once(() => sortedBy((row) => words(data.right[row].slice(0, 40)))),
   };
-  const texts = once(() => every.map((row) => folded(data.left[row] + data.target[row] + data.right[row])));
+  const texts = once(() => every.map((row) => data.left[row] + data.target[row] + data.right[row]));
 
   let found = every;
   let first = 0;
@@ -63,8 +65,10 @@ function startConcordance(box) {
       const wanted = control(column)?.value;
       if (wanted) found = found.filter((row) => data[column].codes[row] === +wanted);
     }
-    const sought = folded(control("search").value);
-    if (sought.trim()) found = found.filter((row) => texts()[row].includes(sought));
+    if (control("search").value.trim()) {
+      const [pattern, lines] = [patternFor(control("search").value), texts()];
+      found = found.filter((row) => pattern.test(lines[row]));
+    }
     show(0);
   }
 
