@@ -65,7 +65,7 @@ def _show_report(found: "Report", text: bool | None) -> None:
 def ngrams(
     corpora: options.Corpora,
     word: options.Words = None,
-    n: Annotated[int, Option("--n", "-n", help="How many tokens beside the word.")] = 3,
+    n: Annotated[int, Option("-n", "--n", help="How many tokens beside the word.")] = 3,
     top: Annotated[int, Option("--top", help="How many n-grams in each list.")] = 10,
     by: Annotated[
         Literal["group", "sense"] | None, Option("--by", help="A table for each group or sense.")
