@@ -73,8 +73,12 @@ def train_adapter(
     optimiser = torch.optim.AdamW(trained, LEARNING_RATE, weight_decay=0.01, fused=True)
     batches = math.ceil(len(rows) / BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        *(optimiser, LEARNING_RATE, EPOCHS * batches),
-        **{"pct_start": 0.06, "anneal_strategy": "linear", "cycle_momentum": False},  # type: ignore[arg-type]
+        optimiser,
+        LEARNING_RATE,
+        EPOCHS * batches,
+        pct_start=0.06,
+        anneal_strategy="linear",
+        cycle_momentum=False,
     )
     lengths = np.array([len(ids) for ids, _ in pieces])
     for epoch in range(EPOCHS):

@@ -113,7 +113,8 @@ def prediction_powered(sampler: Sampler) -> Iterator[Setting]:
         distinct, which = np.unique(drawn, axis=0, return_inverse=True)
         limits = [
             ppi_mean_ci(
-                *(is_yes.repeat(counts), says_yes.repeat(counts)),
+                is_yes.repeat(counts),
+                says_yes.repeat(counts),
                 says_yes.repeat(pool.ravel() - counts),
                 alpha=0.05,
             )

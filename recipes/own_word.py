@@ -8,7 +8,6 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -29,13 +28,20 @@ def measure(
     for preset in PRESETS:
         found = sense_tagger.evaluate(train, word, test=test, preset=preset, workspace=workspace)
         yield preset or "default", found.accuracy
-    discover = partial(sense_tagger.discover, train, word, test=test, workspace=workspace)
+
+    def discovered(k: int, seed: int = 0, substitutes: bool = False) -> float:
+        found = sense_tagger.discover(
+            train, word, k=k, seed=seed, substitutes=substitutes, test=test, workspace=workspace
+        )
+        assert found.test
+        return found.test.accuracy
+
     for k in CLUSTERS:
-        accuracies = [discover(k=k, seed=seed).test.accuracy for seed in range(seeds)]
+        accuracies = [discovered(k, seed) for seed in range(seeds)]
         yield f"discover -k {k}, mean", mean(accuracies)
         yield f"discover -k {k}, range", max(accuracies) - min(accuracies)
     for k in CLUSTERS if substitutes else ():
-        yield f"discover -k {k} --substitutes", discover(k=k, substitutes=True).test.accuracy
+        yield f"discover -k {k} --substitutes", discovered(k, substitutes=True)
 
 
 def main() -> None:

@@ -67,8 +67,14 @@ def predictions(lines):
 def test_every_way_of_giving_a_label():
     file = table(
         "text,sense,group,perceptual",
-        *("I see a,Eyes,,", "I see b,eyes | meet,,", "I see c,unsure,,", "I see d,,other-word,"),
-        *("I see e,,, Y ", "I see f,regard,,TRUE", "I see g,meet (perceptual),,", "I see h,,,"),
+        "I see a,Eyes,,",
+        "I see b,eyes | meet,,",
+        "I see c,unsure,,",
+        "I see d,,other-word,",
+        "I see e,,, Y ",
+        "I see f,regard,,TRUE",
+        "I see g,meet (perceptual),,",
+        "I see h,,,",
     )
     result = import_labels("mine", file)
     assert (result.added, result.unlabelled, result.unused) == (7, 1, [])
@@ -82,9 +88,15 @@ def test_every_way_of_giving_a_label():
 def test_rows_that_cannot_be_used_are_reported_by_number():
     file = table(
         "text,start,end,sense",
-        *("I see what you saw,15,18,eyes", "I see what <<<we>>> saw,,,eyes"),
-        *("I see what he saw,,,eyes", "I see it,3,6,eyes", "I see it,two,5,eyes", "I see,,,eyse"),
-        *("We saw it,,,eyes", "We saw it,,,meet", " They saw it ,5,8,eyes"),
+        "I see what you saw,15,18,eyes",
+        "I see what <<<we>>> saw,,,eyes",
+        "I see what he saw,,,eyes",
+        "I see it,3,6,eyes",
+        "I see it,two,5,eyes",
+        "I see,,,eyse",
+        "We saw it,,,eyes",
+        "We saw it,,,meet",
+        " They saw it ,5,8,eyes",
     )
     result = import_labels("mine", file, word="see")
     causes = ["not a form", "several uses", "offsets", "whole number", "no sense", "row 9", "row 8"]
@@ -121,7 +133,9 @@ def test_an_old_file_does_not_undo_a_correction():
 
 
 def test_rows_find_their_lines_by_id_or_by_their_words(book):
-    by_id = table("id,sense,source", f"{book[0].id},eyes,model-labelled", "aaaaaaaaaa-aaaaaaaa,eyes,")
+    by_id = table(
+        "id,sense,source", f"{book[0].id},eyes,model-labelled", "aaaaaaaaaa-aaaaaaaa,eyes,"
+    )
     result = import_labels("elsewhere", by_id)
     assert result.by_corpus == {"book": {"see": 1}} and [u.row for u in result.unused] == [3]
     assert "elsewhere" not in [entry.name for entry in list_corpora()]

@@ -91,8 +91,20 @@ class Team:
         self.password = next(value for name, _, value in written if name == "ADMIN_PASSWORD")
         self.certificate, key = folder / "certificate.pem", folder / "key.pem"
         run(
-            *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1"),
-            *("-addext", "subjectAltName=IP:127.0.0.1", "-out", self.certificate, "-keyout", key),
+            "openssl",
+            "req",
+            "-x509",
+            "-newkey",
+            "rsa:2048",
+            "-nodes",
+            "-subj",
+            "/CN=127.0.0.1",
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-out",
+            self.certificate,
+            "-keyout",
+            key,
         )
         self.set(DOCCANO_HOME=folder / "home", DOCCANO_PORT=port)
         self.set(TLS_CERTIFICATE=self.certificate, TLS_KEY=key)

@@ -1,7 +1,7 @@
 """The `similarity` command."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -64,7 +64,7 @@ def similarity(
 
     Example: sense-tagger similarity "The dog bit the man." "The man bit the dog."
     """
-    shared = {
+    shared: dict[str, Any] = {
         "threshold": threshold,
         "learn_from": learn_from,
         "by": by,

@@ -253,9 +253,18 @@ def estimate(
     Example: sense-tagger estimate PHILO BNC --word see
     """
     result = sense_tagger.estimate(
-        *(corpora, word),
-        **{"by": by, "where": where or None, "regroup": regroup or None, "notes": notes},
-        **{"margin": margin, "over_documents": over_documents or None, "snapshot": snapshot},
-        **{"send_finer": send_finer, "model": model, "device": device, "workspace": workspace},
+        corpora,
+        word,
+        by=by,
+        where=where or None,
+        regroup=regroup or None,
+        notes=notes,
+        margin=margin,
+        over_documents=over_documents or None,
+        snapshot=snapshot,
+        send_finer=send_finer,
+        model=model,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, lambda found: _show(found, senses, documents, workspace))

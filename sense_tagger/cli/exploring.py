@@ -77,10 +77,20 @@ def discover(
     Example: sense-tagger discover PHILO --word feel -k 6
     """
     result = sense_tagger.discover(
-        *(corpus, word),
-        **{"k": k, "n": n, "preset": preset, "substitutes": substitutes, "seed": seed},
-        **{"test": test, "output": output, "send": send, "annotators": annotator, "url": url},
-        **{"device": device, "workspace": workspace},
+        corpus,
+        word,
+        k=k,
+        n=n,
+        preset=preset,
+        substitutes=substitutes,
+        seed=seed,
+        test=test,
+        output=output,
+        send=send,
+        annotators=annotator,
+        url=url,
+        device=device,
+        workspace=workspace,
     )
 
     def show(found: "Discovery") -> None:

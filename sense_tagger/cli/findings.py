@@ -81,9 +81,15 @@ def ngrams(
     Example: sense-tagger ngrams PHILO BNC --word see --by group
     """
     result = sense_tagger.ngrams(
-        *(corpora, word),
-        **{"n": n, "top": top, "by": by, "output": output},
-        **{"model": model, "device": device, "workspace": workspace},
+        corpora,
+        word,
+        n=n,
+        top=top,
+        by=by,
+        output=output,
+        model=model,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_ngrams)
 
@@ -111,9 +117,17 @@ def plot(
     Example: sense-tagger plot PHILO --word see -o see.svg
     """
     result = sense_tagger.plot(
-        *(corpora, output, word),
-        **{"by": by, "sample": sample, "text": text, "preset": preset, "model": model},
-        **{"seed": seed, "device": device, "workspace": workspace},
+        corpora,
+        output,
+        word,
+        by=by,
+        sample=sample,
+        text=text,
+        preset=preset,
+        model=model,
+        seed=seed,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, lambda found: _show_plot(found, text))
 
@@ -142,10 +156,21 @@ def report(
     Example: sense-tagger report PHILO BNC --word see -o report.html
     """
     result = sense_tagger.report(
-        *(corpora, output, word),
-        **{"by": by, "where": where, "regroup": regroup, "notes": notes is not False},
-        **{"over_documents": over_documents, "text": text, "title": title},
-        **{"csv": csv, "latex": latex, "model": model, "seed": seed},
-        **{"device": device, "workspace": workspace},
+        corpora,
+        output,
+        word,
+        by=by,
+        where=where,
+        regroup=regroup,
+        notes=notes is not False,
+        over_documents=over_documents,
+        text=text,
+        title=title,
+        csv=csv,
+        latex=latex,
+        model=model,
+        seed=seed,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, lambda found: _show_report(found, text))

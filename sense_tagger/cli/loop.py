@@ -1,6 +1,7 @@
 """The loop's commands: pre-annotate, teach and status."""
 
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -95,11 +96,23 @@ def pre_annotate(
     Example: sense-tagger pre-annotate PHILO --word see -n 30
     """
     result = sense_tagger.pre_annotate(
-        *(corpus, word),
-        **{"n": n, "blind": blind, "senses": senses, "send_all": send_all, "url": url},
-        **{"annotators": annotator, "overlap": overlap, "readers": readers},
-        **{"margin": margin, "by": by, "where": where},
-        **{"adjudicator": adjudicator, "model": model, "device": device, "workspace": workspace},
+        corpus,
+        word,
+        n=n,
+        blind=blind,
+        senses=senses,
+        send_all=send_all,
+        url=url,
+        annotators=annotator,
+        overlap=overlap,
+        readers=readers,
+        margin=margin,
+        by=by,
+        where=where,
+        adjudicator=adjudicator,
+        model=model,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))
 
@@ -173,16 +186,23 @@ def teach(
         print(*taught.notices, "", sep="\n")
         show_rounds(taught.corpus, taught.rounds, workspace)
 
-    given = {"n": n, "blind": blind, "senses": senses, "review": review, "url": url}
-    team = {
-        "annotators": annotator,
-        "overlap": overlap,
-        "readers": readers,
-        "adjudicator": adjudicator,
-    }
     run = sense_tagger.watch if watch else sense_tagger.teach
-    result = run(corpus, word, **given, **team, device=device, workspace=workspace)
-    for taught in result if watch else [result]:
+    result = run(
+        corpus,
+        word,
+        n=n,
+        blind=blind,
+        senses=senses,
+        review=review,
+        url=url,
+        annotators=annotator,
+        overlap=overlap,
+        readers=readers,
+        adjudicator=adjudicator,
+        device=device,
+        workspace=workspace,
+    )
+    for taught in result if isinstance(result, Iterator) else [result]:
         emit(taught, as_json, show)
 
 

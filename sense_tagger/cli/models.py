@@ -65,10 +65,19 @@ def train(
     Example: sense-tagger train BNC PHILO --word see
     """
     result = sense_tagger.train(
-        *(corpora, word),
-        **{"name": name, "from_nothing": from_nothing, "preset": preset, "seed": seed},
-        **{"lr": lr, "batch": batch, "epochs": epochs, "hidden": hidden, "wdecay": wdecay},
-        **{"device": device, "workspace": workspace},
+        corpora,
+        word,
+        name=name,
+        from_nothing=from_nothing,
+        preset=preset,
+        seed=seed,
+        lr=lr,
+        batch=batch,
+        epochs=epochs,
+        hidden=hidden,
+        wdecay=wdecay,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_trained)
 
@@ -131,10 +140,21 @@ def evaluate(
     Example: sense-tagger evaluate BNC --test PHILO --word see
     """
     result = sense_tagger.evaluate(
-        *(corpus, word),
-        **{"test": test, "model": model, "from_bundled": from_bundled, "errors": errors},
-        **{"lr": lr, "batch": batch, "epochs": epochs, "hidden": hidden, "wdecay": wdecay},
-        **{"preset": preset, "seed": seed, "device": device, "workspace": workspace},
+        corpus,
+        word,
+        test=test,
+        model=model,
+        from_bundled=from_bundled,
+        errors=errors,
+        lr=lr,
+        batch=batch,
+        epochs=epochs,
+        hidden=hidden,
+        wdecay=wdecay,
+        preset=preset,
+        seed=seed,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_evaluation)
 
@@ -166,9 +186,14 @@ def optimise(
     Example: sense-tagger optimise BNC --word see
     """
     result = sense_tagger.optimise(
-        *(corpus, word),
-        **{"iterations": iterations, "output": output, "preset": preset, "seed": seed},
-        **{"device": device, "workspace": workspace},
+        corpus,
+        word,
+        iterations=iterations,
+        output=output,
+        preset=preset,
+        seed=seed,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_best)
 
@@ -212,8 +237,16 @@ def transfer(
     Example: sense-tagger transfer BNC PHILO
     """
     result = sense_tagger.transfer(
-        *(corpora, word),
-        **{"lr": lr, "batch": batch, "epochs": epochs, "hidden": hidden, "wdecay": wdecay},
-        **{"preset": preset, "seed": seed, "device": device, "workspace": workspace},
+        corpora,
+        word,
+        lr=lr,
+        batch=batch,
+        epochs=epochs,
+        hidden=hidden,
+        wdecay=wdecay,
+        preset=preset,
+        seed=seed,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_transfer)

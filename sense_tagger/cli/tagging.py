@@ -44,9 +44,16 @@ def tag(
     Example: sense-tagger tag PHILO -o philo.csv
     """
     result = sense_tagger.tag(
-        *(corpus, output, word),
-        **{"sample": sample, "seed": seed, "model": model, "format": format},
-        **{"scheduler": scheduler, "device": device, "workspace": workspace},
+        corpus,
+        output,
+        word,
+        sample=sample,
+        seed=seed,
+        model=model,
+        format=format,
+        scheduler=scheduler,
+        device=device,
+        workspace=workspace,
     )
     emit(result, as_json, _show_tagged)
 

@@ -76,7 +76,10 @@ class Method:
         network = self.estimator().fit(examples.vectors, allowed, weights).network_
         learned = frozenset(line.id for line in examples.lines)
         return Tagger(
-            *(word, self.features(word), network, outputs),
+            word,
+            self.features(word),
+            network,
+            outputs,
             trained_on=learned | self.prior.trained_on if self.prior else learned,
             about={"head": self.head, "options": dict(self.options), "seed": self.seed},
             device=self.device,

@@ -17,7 +17,7 @@ from sense_tagger.lines import Line, Prediction, wording_of
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import Features, encode, features_from_dict, features_to_dict
 from sense_tagger.model.network import Network
-from sense_tagger.model.settings import EncoderSettings
+from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import progress_bar
 from sense_tagger.words import NON_PERCEPTUAL, PERCEPTUAL, Word
 
@@ -155,6 +155,12 @@ class Tagger:
             raise SenseTaggerError(
                 f"The model {folder} is incomplete ({error}); copy it again or train it anew."
             ) from error
+
+
+def encoder_of(tagger: Tagger | None, word: Word) -> EncoderSettings:
+    """Whose vectors to compare lines by: the model's, which are cached, if it has an encoder."""
+    own = tagger.settings if tagger else None
+    return own if isinstance(own, EncoderSettings) else settings_for(word)
 
 
 def load_model(model: Path) -> dict[str, Tagger]:

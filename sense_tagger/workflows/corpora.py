@@ -129,8 +129,15 @@ def add_corpus(
             raise SenseTaggerError(f"{path} holds no {wanted}; check the path.")
     few_lines = size.words is None and 2 * sum(size.lines.values()) < size.rows
     return AddedCorpus(
-        *(name, path.resolve(), dict(formats.most_common()), size.documents, size.rows),
-        *(size.words, size.lines, size.licensed, left_out),
+        name,
+        path.resolve(),
+        dict(formats.most_common()),
+        size.documents,
+        size.rows,
+        size.words,
+        size.lines,
+        size.licensed,
+        left_out,
         _commonest_targets(sources[0], reading) if few_lines else [],
     )
 

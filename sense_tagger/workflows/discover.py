@@ -25,7 +25,7 @@ from sense_tagger.lines import Label, Line
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.progress import log
 from sense_tagger.words import Sense, Word
-from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
+from sense_tagger.workflows.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workflows.training import no_labels
 from sense_tagger.workflows.words import new_word
 from sense_tagger.workspace.corpora import Corpus
@@ -113,8 +113,11 @@ def _clusters(
         groups = [word.label_group(labels[line.id]) for line in lines if line.id in labels]
         counted = Counter(filter(None, groups))
         yield Cluster(
-            *(f"cluster-{number + 1}", len(lines)),
-            *(telling[number], neighbours[number], substitutes[number]),
+            f"cluster-{number + 1}",
+            len(lines),
+            telling[number],
+            neighbours[number],
+            substitutes[number],
             typical=list(islice({line.wording: line for line in lines}.values(), n)),
             group=next(iter(counted), None),
             labels=dict(counted.most_common()),
@@ -175,8 +178,7 @@ def discover(
     method = choose_method(preset, seed, device)
     with open_workspace(workspace) as space:
         found, studied = _open(space, corpus, word)
-        if output and found.path and Path(output).resolve().is_relative_to(found.path):
-            raise SenseTaggerError(f"{output} lies in the corpus itself; write it elsewhere.")
+        check_outside([found], output)
         lines = _lines_to_cluster(space, found, studied)
         # Blind labels measure, and so must not help anyone to choose senses or settings.
         labels = read_labelling(space, found, studied).training

@@ -21,7 +21,13 @@ from sense_tagger.workflows.importing.row_words import is_of_another_word, new_w
 from sense_tagger.workflows.importing.sifting import Sieve, contradictions
 from sense_tagger.workflows.opening import CorpusName, WordNames
 from sense_tagger.workspace.blind_order import read_roles
-from sense_tagger.workspace.corpora import known_corpora, mark_random, resolve_corpus
+from sense_tagger.workspace.corpora import (
+    known_corpora,
+    mark_licensed,
+    mark_random,
+    names_licensed_corpus,
+    resolve_corpus,
+)
 from sense_tagger.workspace.index import corpus_size, read_cells
 from sense_tagger.workspace.labels import add_labels, read_labels
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
@@ -98,6 +104,9 @@ def import_labels(
                 )
             added = _sift(Sieve(store, bool(annotator)), entries, result)
             _store(store, placer, entries, added, random, result)
+            place = "/".join(Path(file).resolve().parts[-2:])
+            if placer.corpus and result.new_lines and names_licensed_corpus(place):
+                mark_licensed(store, placer.corpus)
         undo.pop_all()
     return result
 

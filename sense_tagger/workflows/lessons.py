@@ -30,7 +30,7 @@ from sense_tagger.workspace.labels import (
     read_labels,
     training_labels,
 )
-from sense_tagger.workspace.models import put_in_use, save_model
+from sense_tagger.workspace.models import load_tagger, model_in_use, put_in_use, save_model
 from sense_tagger.workspace.rounds import add_lesson, read_lessons
 from sense_tagger.workspace.store import Workspace
 
@@ -88,7 +88,8 @@ def learn(
     past = read_lessons(workspace, corpus, word)
     came = read_labels(workspace, corpus, word, after=past[-1]["last_label"] if past else 0)
     labels = training_labels(workspace, corpora_trained_together(workspace, corpus), word)
-    old = tagger = current_tagger(workspace, corpus, word, device=device)
+    in_use = model_in_use(workspace, word, corpus.is_sample)
+    old = tagger = load_tagger(workspace, word, in_use, device) if in_use else None
     tried = (old and old.about.get("labels"), past and past[-1]["digest"])
     retrained, kept_aside = bool(labels) and labels_digest(labels) not in tried, None
     if retrained:
@@ -101,6 +102,7 @@ def learn(
             kept_aside = new.name
         else:
             tagger = new
+    tagger = tagger or current_tagger(workspace, corpus, word, device=device)
 
     labelling = read_labelling(workspace, corpus, word)
     blind = [label for label in labelling.blind.values() if label.senses]

@@ -29,6 +29,9 @@ def draws_for_margin(
             continue
         log.info(
             "%s needs about %d more blind lines for ±%g points; %d were drawn already.",
-            *(about, needed, query.margin, waiting),
+            about,
+            needed,
+            query.margin,
+            waiting,
         )
         yield max(needed - waiting, 0), {row.id for row in part.rows}

@@ -1,6 +1,6 @@
 """The first steps of most commands: find the corpus, read it, and see which words it has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sense_tagger.errors import SenseTaggerError
@@ -55,3 +55,14 @@ def only_word(words: Sequence[Word]) -> Word:
         names = ", ".join(word.name for word in words)
         raise SenseTaggerError(f"This command takes one word; choose from {names} with --word.")
     return words[0]
+
+
+def check_outside(corpora: Iterable[Corpus], *outputs: str | Path | None) -> None:
+    """A file among a corpus's files would be read as one of them."""
+    for corpus in corpora:
+        for output in filter(None, outputs):
+            target = Path(output).expanduser().resolve()
+            if corpus.path and target.is_relative_to(corpus.path.resolve()):
+                raise SenseTaggerError(
+                    f"{output} would overwrite the corpus or become part of it; write it elsewhere."
+                )

@@ -25,9 +25,9 @@ from sense_tagger.learning.methods import choose_method
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features, encode
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames
+from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside
 from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import check_outside, read_uses, words_to_show
+from sense_tagger.workflows.uses import read_uses, words_to_show
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.models import ModelName

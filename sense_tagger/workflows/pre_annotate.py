@@ -58,9 +58,17 @@ def pre_annotate(
         servers, rounds = Servers(space), []
         for word in present:
             plan = plan_for(
-                *(space, found, word, url),
-                **{"n": n, "blind": blind, "senses": senses, "annotators": annotators or None},
-                **{"overlap": overlap, "readers": readers, "adjudicator": adjudicator},
+                space,
+                found,
+                word,
+                url,
+                n=n,
+                blind=blind,
+                senses=senses,
+                annotators=annotators or None,
+                overlap=overlap,
+                readers=readers,
+                adjudicator=adjudicator,
             )
             # Our own server starts while we tag. Another's is asked first, in case it refuses.
             servers.own.launch() if plan.server == OWN else servers.connect(plan.server)

@@ -23,11 +23,11 @@ from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features
 from sense_tagger.words import Word
 from sense_tagger.workflows.estimate import CorpusNames, estimate_from, gather_evidence
-from sense_tagger.workflows.opening import WordNames
+from sense_tagger.workflows.opening import WordNames, check_outside
 from sense_tagger.workflows.plot import map_word
 from sense_tagger.workflows.report_checks import run_checks
 from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import check_outside, read_uses
+from sense_tagger.workflows.uses import read_uses
 from sense_tagger.workspace.corpora import Corpus, known_corpora
 from sense_tagger.workspace.index import corpus_size, read_lines, read_summaries
 from sense_tagger.workspace.labels import read_labelling
@@ -101,7 +101,9 @@ def _chapter(
     closing += methods.describe_analysis(found.parts, method.seed)
     shown = {each.corpus: each.shown for each in uses}
     return Chapter(
-        *(word, found, uses),
+        word,
+        found,
+        uses,
         _map(word, uses, models[0].settings if models else method.features(word), method),
         run_checks(workspace, word, corpora, taggers, shown, method),
         [" ".join(sentence for each in paragraphs for sentence in each), " ".join(closing)],

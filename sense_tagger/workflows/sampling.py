@@ -166,8 +166,15 @@ def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger 
         if standing not in (Standing.BLIND, Standing.COUNTED):
             label = origin = None
         rows[line.id] = Row(
-            *(line.id, line.doc, standing, predictions[name], label, origin),
-            *(place.rank, place.reach, bool(line.in_note)),
+            line.id,
+            line.doc,
+            standing,
+            predictions[name],
+            label,
+            origin,
+            place.rank,
+            place.reach,
+            bool(line.in_note),
         )
     size = (last_plan(*about) or {}).get("n", 0)
     for line_id, standing in _before_the_open_round(rows, rounds, tagger, size).items():

@@ -12,8 +12,7 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.selection import Pool, choice_probabilities, select
 from sense_tagger.lines import HUMAN, Line
 from sense_tagger.model.features import encode
-from sense_tagger.model.settings import settings_for
-from sense_tagger.model.tagger import Tagger, decide
+from sense_tagger.model.tagger import Tagger, decide, encoder_of
 from sense_tagger.words import Word
 from sense_tagger.workspace.blind_order import (
     BLIND,
@@ -96,7 +95,7 @@ class NextRound:
         }
         one_each = {line.wording: line for line in reversed(self.lines.values())}
         lines = [line for wording, line in one_each.items() if wording not in taken]
-        settings = self.tagger.settings if self.tagger else settings_for(self.word)
+        settings = encoder_of(self.tagger, self.word)
         pool = Pool(len(lines), lambda rows: encode(settings, [lines[n] for n in rows], device))
         if self.tagger:
             choices, found = self.word.choices(self.plan.senses), self.tagger.probabilities(lines)

@@ -13,7 +13,7 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.lines import Document, Line
 from sense_tagger.model.encoder import Encoder, chunks, get_encoder
-from sense_tagger.model.settings import EncoderSettings, settings_for
+from sense_tagger.model.tagger import encoder_of
 from sense_tagger.progress import log, progress_bar
 from sense_tagger.words import Word
 from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
@@ -106,11 +106,7 @@ def similar(
             log.info("Comparing the text's first use; mark another with [square brackets].")
         found, _ = open_corpus(space, corpus, studied.name)
         tagger = current_tagger(space, found, studied, model, device)
-        # The tagger's own vectors are the ones that `tag` has cached.
-        own = tagger.settings if tagger else None
-        encoder = get_encoder(
-            own if isinstance(own, EncoderSettings) else settings_for(studied), device
-        )
+        encoder = get_encoder(encoder_of(tagger, studied), device)
         best = nlargest(n, _scored(space, found, studied, uses[0], encoder), lambda pair: pair[0])
         if not tagger:
             return Similar(found.name, studied.name, None, [Neighbour(x, s) for s, x in best])

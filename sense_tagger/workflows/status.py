@@ -78,7 +78,9 @@ def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -
     else:
         command = "pre-annotate" if len(labelling.in_force) < lines else "evaluate"
     return WordStatus(
-        *(corpus.name, word.name, lines),
+        corpus.name,
+        word.name,
+        lines,
         labels=len(labelling.in_force),
         blind_labels=len(labelling.blind),
         disputed=len(labelling.disputed),

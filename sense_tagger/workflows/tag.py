@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sense_tagger.corpus.results import TaggedLine, write_results
-from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, UNSURE, Label, Line
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.encoder import chunks
@@ -15,7 +14,7 @@ from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import progress_bar
 from sense_tagger.words import Word, is_perceptual
 from sense_tagger.workflows.cluster import cluster_scanner
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside, open_corpus
 from sense_tagger.workflows.training import current_tagger, required_tagger
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import ScanAll, corpus_size, read_cells, read_lines
@@ -131,13 +130,7 @@ def tag(
         if scheduler:
             scan_all = stack.enter_context(cluster_scanner(space, scheduler, words, model, device))
         found, present = open_corpus(space, corpus, words, scan_all=scan_all)
-        if found.path and found.path.resolve() in (
-            target := Path(output).resolve(),
-            *target.parents,
-        ):
-            raise SenseTaggerError(
-                f"{output} would overwrite the corpus or become part of it; write it elsewhere."
-            )
+        check_outside([found], output)
         taggers = taggers_for(space, found, present, bool(words), model, device)
         present = [tagger.word for tagger in taggers]
         sizes = {word.name: corpus_size(space, found).lines[word.name] for word in present}

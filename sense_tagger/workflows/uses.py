@@ -1,10 +1,8 @@
 """The steps that `ngrams`, `plot` and `report` share: find lines, and give them their answers."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, Use, make_use, without_folders
-from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, Line
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
@@ -27,17 +25,6 @@ def words_to_show(
     if model and not words:
         return [each for each in found if each[0].name in model_words(workspace, model)] or found
     return found
-
-
-def check_outside(corpora: Iterable[Corpus], *outputs: str | Path | None) -> None:
-    """A page or table among a corpus's files would be read as one of them."""
-    for corpus in corpora:
-        for output in filter(None, outputs):
-            target = Path(output).expanduser().resolve()
-            if corpus.path and target.is_relative_to(corpus.path.resolve()):
-                raise SenseTaggerError(
-                    f"{output} would overwrite the corpus or become part of it; write it elsewhere."
-                )
 
 
 def read_uses(

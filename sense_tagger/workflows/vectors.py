@@ -11,7 +11,7 @@ from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.progress import track
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside, open_corpus
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
@@ -38,6 +38,7 @@ def vectors(
     method = choose_method(preset, device=device)
     with open_workspace(workspace) as space:
         found, present = open_corpus(space, corpus, words)
+        check_outside([found], output)
         settings, *others = {method.features(word) for word in present}
         if others or not isinstance(settings, EncoderSettings):
             raise SenseTaggerError(

@@ -30,7 +30,10 @@ class WordEntry:
 def _entry(workspace: Workspace, word: Word) -> WordEntry:
     own = word.name in read_words(workspace.words_folder)
     return WordEntry(
-        *(word.name, word.forms, word.senses, settings_for(word).name),
+        word.name,
+        word.forms,
+        word.senses,
+        settings_for(word).name,
         model=model_in_use(workspace, word) or model_in_use(workspace, word, for_sample=True),
         file=str(workspace.words_folder / f"{word.name}.toml") if own else None,
     )

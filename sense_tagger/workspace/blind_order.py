@@ -35,7 +35,8 @@ def read_order(workspace: Workspace, corpus: Corpus, word: Word) -> dict[str, Pl
         "SELECT id, rank, reach, role FROM lines LEFT JOIN blind_order AS o ON o.corpus = "
         "lines.corpus AND o.word = lines.word AND line_id = id WHERE lines.corpus = ? AND "
         "lines.word = ?",
-        *(corpus.name, word.name),
+        corpus.name,
+        word.name,
     )
     places = [
         (line, Place(_rank(corpus, line), 0.0, None) if rank is None else Place(rank, reach, role))

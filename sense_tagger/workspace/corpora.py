@@ -1,6 +1,7 @@
 """Which corpora a workspace knows, and what a name on the command line stands for."""
 
 import json
+import re
 import secrets
 import sqlite3
 from dataclasses import asdict, dataclass, replace
@@ -35,6 +36,11 @@ class Corpus:
         return self.name == SAMPLE
 
 
+def names_licensed_corpus(name: str) -> bool:
+    """A table does not say where its lines are from, so its name has to: "bnc-gold", "SEP_see"."""
+    return not {BNC, ACPROSE, "SEP"}.isdisjoint(re.findall("[A-Z]+", name.upper()))
+
+
 def _from_row(workspace: Workspace, row: sqlite3.Row) -> Corpus:
     path = None if row["path"] is None else workspace.folder.parent / row["path"]
     if row["name"] == SAMPLE:
@@ -60,9 +66,16 @@ def register(
     workspace.execute(
         "INSERT INTO corpora (name, path, reading, seed) VALUES (?, ?, ?, ?) "
         "ON CONFLICT (name) DO UPDATE SET path = excluded.path, reading = excluded.reading",
-        *(name, stored, json.dumps(asdict(reading or Reading())), secrets.token_hex(8)),
+        name,
+        stored,
+        json.dumps(asdict(reading or Reading())),
+        secrets.token_hex(8),
     )
     return known_corpora(workspace)[name]
+
+
+def mark_licensed(workspace: Workspace, corpus: Corpus) -> None:
+    workspace.execute("UPDATE documents SET licensed = 1 WHERE corpus = ?", corpus.name)
 
 
 def mark_random(workspace: Workspace, corpus: Corpus) -> None:

@@ -12,7 +12,7 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line, digest, wording_of
 from sense_tagger.progress import log, track
 from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus
 from sense_tagger.workspace.store import Workspace
 
 # Like `map`, but free to work elsewhere. It keeps the order.
@@ -116,7 +116,10 @@ def ids_worded_like(workspace: Workspace, corpus: Corpus, word: str, identifier:
     wording = wording_of(identifier)
     rows = workspace.execute(
         "SELECT id FROM lines WHERE corpus = ? AND word = ? AND id > ? AND id < ?",
-        *(corpus.name, word, f"{wording}-", f"{wording}."),
+        corpus.name,
+        word,
+        f"{wording}-",
+        f"{wording}.",
     )
     return [row["id"] for row in rows]
 
@@ -142,7 +145,10 @@ def _follow_renamed_documents(workspace: Workspace, corpus: Corpus) -> None:
                 workspace.execute(
                     "UPDATE sendings SET line_id = ? WHERE line_id = ? AND round IN "
                     "(SELECT id FROM rounds WHERE corpus = ? AND word = ?)",
-                    *(new, old, corpus.name, word),
+                    new,
+                    old,
+                    corpus.name,
+                    word,
                 )
 
 
@@ -186,5 +192,5 @@ def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
     ).fetchone()
     sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"
     lines = dict(workspace.execute(sql, corpus.name))
-    licensed = bool(licensed) or corpus.name.upper() in ("BNC", "ACPROSE", "SEP")
+    licensed = bool(licensed) or names_licensed_corpus(corpus.name)
     return CorpusSize(documents, int(rows), None if excerpt else int(words), licensed, lines)

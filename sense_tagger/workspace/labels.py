@@ -33,7 +33,9 @@ def read_labels(workspace: Workspace, corpus: Corpus, word: Word, after: int = 0
     """Every label ever given, oldest first, with its senses under today's names."""
     rows = workspace.execute(
         "SELECT * FROM labels WHERE corpus = ? AND word = ? AND number > ? ORDER BY number",
-        *(corpus.name, word.name, after),
+        corpus.name,
+        word.name,
+        after,
     )
     return [
         Label(

@@ -112,8 +112,11 @@ def project_for(
 def save_project(workspace: Workspace, project: Project) -> None:
     workspace.execute(
         "UPDATE projects SET remote_id = ?, categories = ?, deleted = ?, notice = ? WHERE id = ?",
-        *(project.remote_id, json.dumps(project.categories)),
-        *(project.deleted, project.notice, project.id),
+        project.remote_id,
+        json.dumps(project.categories),
+        project.deleted,
+        project.notice,
+        project.id,
     )
 
 
@@ -128,7 +131,10 @@ def add_round(
     with workspace.transaction():
         number = workspace.insert(
             "rounds",
-            **{"corpus": corpus.name, "word": word.name, "time": now(), "model": model},
+            corpus=corpus.name,
+            word=word.name,
+            time=now(),
+            model=model,
             guideline=word.guideline_version,
             plan=json.dumps(plan),
         )
@@ -152,7 +158,8 @@ def read_sendings(workspace: Workspace, corpus: Corpus, word: Word) -> list[Send
     rows = workspace.execute(
         "SELECT sendings.*, guideline FROM sendings JOIN rounds ON round = rounds.id "
         "WHERE corpus = ? AND word = ? ORDER BY sendings.rowid",
-        *(corpus.name, word.name),
+        corpus.name,
+        word.name,
     )
     sendings = []
     for row in map(dict, rows):
@@ -174,7 +181,8 @@ def count_states(workspace: Workspace, corpus: Corpus, word: Word) -> dict[int, 
     rows = workspace.execute(
         "SELECT round, state, count(*) FROM sendings JOIN rounds ON round = rounds.id "
         "WHERE corpus = ? AND word = ? GROUP BY round, state",
-        *(corpus.name, word.name),
+        corpus.name,
+        word.name,
     )
     counts: dict[int, Counter[State]] = {}
     for number, state, size in rows:

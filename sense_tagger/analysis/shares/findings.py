@@ -186,8 +186,12 @@ def _estimate_part(
     fits = len(tallier.documents) * len(tallier.is_outside) <= _MOST_DOCUMENTS_TIMES_CELLS
     if basis != Basis.MODEL and groups[0].share and has_books and fits:
         documents = check_documents(
-            *(first.name, groups[0].share, tallier.by_document(first)),
-            *(tallier.documents, sheet.documents, query.over_documents),
+            first.name,
+            groups[0].share,
+            tallier.by_document(first),
+            tallier.documents,
+            sheet.documents,
+            query.over_documents,
         )
     sampled = lines.total if complete else lines.blind
     return PartEstimate(
