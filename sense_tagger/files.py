@@ -1,5 +1,6 @@
 """Where rebuildable things are kept, and how to write a file that is whole or absent."""
 
+import errno
 import os
 import platform
 import re
@@ -61,5 +62,10 @@ def written_whole(path: Path) -> Iterator[Path]:
         # The store may be about to name this path. Not every system can flush a folder.
         with suppress(OSError):
             _flush(path.parent, os.O_RDONLY)
+    except Exception as error:
+        # Some libraries, such as safetensors, report a full disk with an error of their own.
+        if not isinstance(error, OSError) and (full := os.strerror(errno.ENOSPC)) in str(error):
+            raise OSError(errno.ENOSPC, full, str(path)) from error
+        raise
     finally:
         shutil.rmtree(drafts, ignore_errors=True)

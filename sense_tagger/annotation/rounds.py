@@ -156,4 +156,5 @@ def plan_for(
     if url is not None:
         fields["server"] = server_address(url)
         move_to(workspace, corpus, word, fields["server"])
-    return Plan(**fields | {"annotators": tuple(fields.get("annotators", ()))})
+    fields["annotators"] = tuple(fields.get("annotators", ()))
+    return Plan(**fields)

@@ -59,7 +59,7 @@ class LocalServer:
         return [
             process
             for process in psutil.process_iter(["cmdline"])
-            if len(words := process.info["cmdline"] or ()) == 4
+            if len(words := process.info["cmdline"] or []) == 4
             and (Path(words[1]).name, words[2]) == ("serve.py", str(self.home))
         ]
 
