@@ -192,8 +192,8 @@ def agreement(
     if not words and path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
         result = _of_table(path, coders, encoding)
     if result is None:
-        with open_workspace(workspace) as space:
-            result = agreement_in(space, corpus, words, coders)
+        with open_workspace(workspace) as store:
+            result = agreement_in(store, corpus, words, coders)
     if not result.words:
         raise SenseTaggerError(
             f"No line of {result.corpus} has two people's answers; add an annotator with `server "

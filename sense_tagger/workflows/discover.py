@@ -176,15 +176,15 @@ def discover(
     if output:
         check_suffix(Path(output))
     method = choose_method(preset, seed, device)
-    with open_workspace(workspace) as space:
-        found, studied = _open(space, corpus, word)
+    with open_workspace(workspace) as store:
+        found, studied = _open(store, corpus, word)
         check_outside([found], output)
-        lines = _lines_to_cluster(space, found, studied)
+        lines = _lines_to_cluster(store, found, studied)
         # Blind labels measure, and so must not help anyone to choose senses or settings.
-        labels = read_labelling(space, found, studied).training
+        labels = read_labelling(store, found, studied).training
         if test and not any(label.senses for label in labels.values()):
             raise no_labels([found], f"labels of '{studied.name}' to name clusters by")
-        tested = _test_labels(space, test, studied) if test else []
+        tested = _test_labels(store, test, studied) if test else []
         uses = describe_uses(method, studied, lines, [x.line for x in tested], substitutes)
         if distinct(uses.points) < (k or 2):
             raise SenseTaggerError(
@@ -210,6 +210,6 @@ def discover(
             )
             write_table(Path(output), (*LINE_COLUMNS, "cluster", "rank"), rows)
         if send:
-            plan = plan_for(space, found, studied, url, annotators=annotators or None)
-            result.rounds.extend(_send(space, found, studied, clusters, plan))
+            plan = plan_for(store, found, studied, url, annotators=annotators or None)
+            result.rounds.extend(_send(store, found, studied, clusters, plan))
         return result

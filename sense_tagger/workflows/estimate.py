@@ -143,11 +143,11 @@ def estimate(
         found = replace(estimate_from(evidence, replace(saved, **asked)), frozen=True)
     else:
         resolve_device(device)
-        with open_workspace(workspace) as space:
-            evidence = gather_evidence(space, names, words, model, device)
+        with open_workspace(workspace) as store:
+            evidence = gather_evidence(store, names, words, model, device)
             found = estimate_from(evidence, query)
             if send_finer:
-                found = replace(found, rounds=_send_for_finer_labels(space, found))
+                found = replace(found, rounds=_send_for_finer_labels(store, found))
     if snapshot is None:
         return found
     write_snapshot(Path(snapshot), evidence, found.query)

@@ -112,28 +112,28 @@ def evaluate(
             "A saved or bundled model has its own encoder and settings; give it one corpus, and no "
             "preset or MLP option."
         )
-    with open_workspace(workspace) as space:
+    with open_workspace(workspace) as store:
         runs, name = [], str(corpus)
         if on_features:
-            runs = _runs_on_features(space, method, Path(corpus), test, words)
-        others = open_corpora(space, test, words) if test and not on_features else {}
-        for word, (found,) in [] if on_features else open_corpora(space, corpus, words).values():
+            runs = _runs_on_features(store, method, Path(corpus), test, words)
+        others = open_corpora(store, test, words) if test and not on_features else {}
+        for word, (found,) in [] if on_features else open_corpora(store, corpus, words).values():
             name, scored_on = found.name, others[word.name][1][0] if word.name in others else found
-            lacking = model and word.name not in model_words(space, model)
+            lacking = model and word.name not in model_words(store, model)
             if (
-                not decided_labels(space, found, word)
+                not decided_labels(store, found, word)
                 or lacking
                 or (test and word.name not in others)
             ):
                 continue
-            own = tied_to(load_tagger(space, word, BUNDLED, device)) if from_bundled else method
+            own = tied_to(load_tagger(store, word, BUNDLED, device)) if from_bundled else method
             if model:
-                runs.append(score_model(space, found, word, model, device))
+                runs.append(score_model(store, found, word, model, device))
             elif test:
-                runs.append(between(space, own, found, scored_on, word))
+                runs.append(between(store, own, found, scored_on, word))
             else:
-                runs.append(within(space, own, found, word))
-            qualify(space, scored_on, runs[-1])
+                runs.append(within(store, own, found, word))
+            qualify(store, scored_on, runs[-1])
     results = [
         WordEvaluation(
             **vars(scores), word=r.word.name, method=r.method, blind=r.blind, notes=r.notes

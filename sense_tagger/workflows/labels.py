@@ -157,7 +157,7 @@ def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entr
 
 
 def _store(
-    store: Workspace,
+    workspace: Workspace,
     placer: Placer,
     entries: Sequence[Entry],
     added: Sequence[Entry],
@@ -166,22 +166,22 @@ def _store(
 ) -> None:
     result.added, result.new_lines = len(added), placer.store_new_lines()
     for entry in added:
-        add_labels(store, entry.corpus.name, [entry.label])
+        add_labels(workspace, entry.corpus.name, [entry.label])
         result.by_corpus.setdefault(entry.corpus.name, Counter())[entry.word.name] += 1
         result.outside_corpus += entry.label.line.id in placer.outside
         result.unknown_senses.update([entry.unknown_sense] if entry.unknown_sense else [])
     if placer.corpus and result.new_lines and not random:
         sources = {(entry.row["corpus"], is_yes(entry.row["random_corpus"])) for entry in entries}
         # The export of one random sample is that sample again.
-        if len(sources) == 1 and sources.pop()[1] and _lines(store, placer) == result.new_lines:
-            mark_random(store, placer.corpus)
+        if len(sources) == 1 and sources.pop()[1] and _lines(workspace, placer) == result.new_lines:
+            mark_random(workspace, placer.corpus)
         else:
-            unmark_random(store, placer.corpus)
-    give_roles(store, entries, added, random)
+            unmark_random(workspace, placer.corpus)
+    give_roles(workspace, entries, added, random)
 
 
-def _lines(store: Workspace, placer: Placer) -> int:
-    return sum(corpus_size(store, placer.corpus).lines.values()) if placer.corpus else 0
+def _lines(workspace: Workspace, placer: Placer) -> int:
+    return sum(corpus_size(workspace, placer.corpus).lines.values()) if placer.corpus else 0
 
 
 def export_labels(

@@ -36,10 +36,10 @@ def markers(
         raise SenseTaggerError(
             f"The preset {preset} reads no bag of words; choose from centroid-1 to centroid-6."
         )
-    with open_workspace(workspace) as space:
-        source, present = open_corpus(space, corpus, words)
+    with open_workspace(workspace) as store:
+        source, present = open_corpus(store, corpus, words)
         for word in present:
-            if not (labels := training_labels(space, [source], word)):
+            if not (labels := training_labels(store, [source], word)):
                 continue
             outputs = method.outputs(word, [label.senses for label in labels])
             members = allowed_outputs(word, outputs, (label.senses for label in labels))

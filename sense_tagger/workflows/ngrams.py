@@ -79,17 +79,17 @@ def ngrams(
     if output:
         check_suffix(Path(output))
     tables, predicted = list[Ngrams](), 0
-    with open_workspace(workspace) as space:
-        for word, holding in words_to_show(space, corpora, words, model if by else None):
+    with open_workspace(workspace) as store:
+        for word, holding in words_to_show(store, corpora, words, model if by else None):
             check_outside(holding, output)
             divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
             for corpus in holding:
-                lines = list(read_lines(space, corpus, [word]))
+                lines = list(read_lines(store, corpus, [word]))
                 if not by:
                     divided[""][corpus.name] = lines
                     continue
-                tagger = current_tagger(space, corpus, word, model, device)
-                for use in read_uses(space, corpus, word, lines, tagger).uses:
+                tagger = current_tagger(store, corpus, word, model, device)
+                for use in read_uses(store, corpus, word, lines, tagger).uses:
                     divided[use.answer(by)][corpus.name].append(use.line)
                     predicted += use.source == MODEL
             tables += _tables(word, divided, by, n, top)

@@ -93,17 +93,17 @@ def plot(
     check_level(by)
     resolve_device(device)
     method, maps = choose_method(preset, device=device), []
-    with open_workspace(workspace) as space:
-        for word, holding in words_to_show(space, corpora, words, model):
+    with open_workspace(workspace) as store:
+        for word, holding in words_to_show(store, corpora, words, model):
             check_outside(holding, output)
             drawn, totals, features = [], [], method.features(word)
             for corpus in holding:
-                lines = list(read_lines(space, corpus, [word]))
-                labelled = read_labelling(space, corpus, word).in_force
+                lines = list(read_lines(store, corpus, [word]))
+                labelled = read_labelling(store, corpus, word).in_force
                 if chosen := sample_lines(lines, labelled, max(sample, 0), seed):
-                    tagger = current_tagger(space, corpus, word, model, device)
+                    tagger = current_tagger(store, corpus, word, model, device)
                     features = tagger.settings if tagger and not preset else features
-                    drawn.append(read_uses(space, corpus, word, chosen, tagger, text))
+                    drawn.append(read_uses(store, corpus, word, chosen, tagger, text))
                     totals.append(len(lines))
             if drawn:
                 maps.append(map_word(word, drawn, totals, features, device))

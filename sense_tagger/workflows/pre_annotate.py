@@ -53,12 +53,12 @@ def pre_annotate(
         )
     conditions = [where] if isinstance(where, str) else where or ()
     query = None if margin is None else Query(by, conditions, margin=margin)
-    with open_workspace(workspace) as space:
-        found, present = open_corpus(space, corpus, words, or_sample=True)
-        servers, rounds = Servers(space), []
+    with open_workspace(workspace) as store:
+        found, present = open_corpus(store, corpus, words, or_sample=True)
+        servers, rounds = Servers(store), []
         for word in present:
             plan = plan_for(
-                space,
+                store,
                 found,
                 word,
                 url,
@@ -72,7 +72,7 @@ def pre_annotate(
             )
             # Our own server starts while we tag. Another's is asked first, in case it refuses.
             servers.own.launch() if plan.server == OWN else servers.connect(plan.server)
-            waiting = synchronise(space, servers, found, word)
+            waiting = synchronise(store, servers, found, word)
             if waiting and not (send_all or query):
                 log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
             else:
@@ -81,10 +81,10 @@ def pre_annotate(
                 from sense_tagger.workflows.sending import NextRound
                 from sense_tagger.workflows.training import current_tagger
 
-                tagger = current_tagger(space, found, word, model, device)
-                next_round = NextRound(space, found, word, plan, tagger)
+                tagger = current_tagger(store, found, word, model, device)
+                next_round = NextRound(store, found, word, plan, tagger)
                 if query:
-                    for size, among in draws_for_margin(space, found, word, tagger, query):
+                    for size, among in draws_for_margin(store, found, word, tagger, query):
                         next_round.add_blind(size, among)
                 elif not waiting:
                     next_round.add_uncertain(plan.n, device)

@@ -140,15 +140,15 @@ def report(
     query = Query(by, conditions, regroup, notes, over_documents=over_documents)
     resolve_device(device)
     method = Method(seed=seed, device=device)
-    with open_workspace(workspace) as space:
-        evidence = gather_evidence(space, corpora, words, model, device)
+    with open_workspace(workspace) as store:
+        evidence = gather_evidence(store, corpora, words, model, device)
         estimates = {each.word: each for each in estimate_from(evidence, query).words}
         names = list(dict.fromkeys(p.corpus for each in estimates.values() for p in each.parts))
-        named = [known_corpora(space)[name] for name in names]
+        named = [known_corpora(store)[name] for name in names]
         check_outside(named, output, csv, latex)
-        makeups = [_makeup(space, corpus, text) for corpus in named]
+        makeups = [_makeup(store, corpus, text) for corpus in named]
         chapters = [
-            _chapter(space, word, sheets, estimates[word.name], query, text, model, method)
+            _chapter(store, word, sheets, estimates[word.name], query, text, model, method)
             for word, sheets in evidence
             if word.name in estimates
         ]

@@ -32,8 +32,8 @@ def server_status(*, workspace: WorkspacePath = None) -> ServerStatus:
 
 
 def start_server(*, workspace: WorkspacePath = None) -> ServerStatus:
-    with open_workspace(workspace) as space:
-        Servers(space).annotators(OWN, ())
+    with open_workspace(workspace) as store:
+        Servers(store).annotators(OWN, ())
     return server_status(workspace=workspace)
 
 
@@ -44,6 +44,6 @@ def stop_server(*, workspace: WorkspacePath = None) -> ServerStatus:
 
 def add_user(name: str, *, url: str | None = None, workspace: WorkspacePath = None) -> Account:
     server = OWN if url is None else server_address(url)
-    with open_workspace(workspace) as space:
-        servers = Servers(space)
+    with open_workspace(workspace) as store:
+        servers = Servers(store)
         return Account(name, servers.add_annotator(server, name), servers.connect(server).url)

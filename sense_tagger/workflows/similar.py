@@ -99,18 +99,18 @@ def similar(
     workspace: WorkspacePath = None,
 ) -> Similar:
     """The `n` nearest lines, each with its label's sense, else the model's."""
-    with open_workspace(workspace) as space:
-        uses = _uses_in(text, space.words(word))
-        studied = only_word(space.words([line.word for line in uses]))
+    with open_workspace(workspace) as store:
+        uses = _uses_in(text, store.words(word))
+        studied = only_word(store.words([line.word for line in uses]))
         if len(uses) > 1:
             log.info("Comparing the text's first use; mark another with [square brackets].")
-        found, _ = open_corpus(space, corpus, studied.name)
-        tagger = current_tagger(space, found, studied, model, device)
+        found, _ = open_corpus(store, corpus, studied.name)
+        tagger = current_tagger(store, found, studied, model, device)
         encoder = get_encoder(encoder_of(tagger, studied), device)
-        best = nlargest(n, _scored(space, found, studied, uses[0], encoder), lambda pair: pair[0])
+        best = nlargest(n, _scored(store, found, studied, uses[0], encoder), lambda pair: pair[0])
         if not tagger:
             return Similar(found.name, studied.name, None, [Neighbour(x, s) for s, x in best])
-        rows = tagged_lines(space, found, [tagger], (line for _, line in best), len(best))
+        rows = tagged_lines(store, found, [tagger], (line for _, line in best), len(best))
         neighbours = [
             Neighbour(row.line, score, row.answer, row.group, row.source)
             for row, (score, _) in zip(rows, best, strict=True)

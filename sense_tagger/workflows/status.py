@@ -94,14 +94,14 @@ def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -
 
 
 def status(corpus: str | None = None, *, workspace: WorkspacePath = None) -> Status:
-    with closing(Workspace(workspace, create=False)) as space:
-        corpora = [resolve_corpus(space, corpus)] if corpus else known_corpora(space).values()
-        words = {word.name: word for word in space.words()}
+    with closing(Workspace(workspace, create=False)) as store:
+        corpora = [resolve_corpus(store, corpus)] if corpus else known_corpora(store).values()
+        words = {word.name: word for word in store.words()}
         rows = [
-            _word_status(space, each, words[name], lines)
+            _word_status(store, each, words[name], lines)
             for each in corpora
-            for name, lines in corpus_size(space, each).lines.items()
+            for name, lines in corpus_size(store, each).lines.items()
             if name in words
         ]
     first = f"sense-tagger pre-annotate {shlex.quote(corpus or PHILO)}"
-    return Status(str(space.folder), rows, rows[-1].next if rows else first)
+    return Status(str(store.folder), rows, rows[-1].next if rows else first)

@@ -125,27 +125,27 @@ def tag(
 ) -> Tagged:
     """Write a row a line. Run again after an interrupt, it reads and encodes nothing twice."""
     resolve_device(device)
-    with open_workspace(workspace) as space, ExitStack() as stack:
+    with open_workspace(workspace) as store, ExitStack() as stack:
         scan_all: ScanAll = map
         if scheduler:
-            scan_all = stack.enter_context(cluster_scanner(space, scheduler, words, model, device))
-        found, present = open_corpus(space, corpus, words, scan_all=scan_all)
+            scan_all = stack.enter_context(cluster_scanner(store, scheduler, words, model, device))
+        found, present = open_corpus(store, corpus, words, scan_all=scan_all)
         check_outside([found], output)
-        taggers = taggers_for(space, found, present, bool(words), model, device)
+        taggers = taggers_for(store, found, present, bool(words), model, device)
         present = [tagger.word for tagger in taggers]
-        sizes = {word.name: corpus_size(space, found).lines[word.name] for word in present}
-        lines = read_lines(space, found, present)
+        sizes = {word.name: corpus_size(store, found).lines[word.name] for word in present}
+        lines = read_lines(store, found, present)
         if sample is not None:
             lines = _sample(lines, sizes, sample, seed)
         total = sum(min(size, sample or size) for size in sizes.values())
         result = Tagged(found.name, str(output), models={t.word.name: t.name for t in taggers})
 
         def counted() -> Iterator[TaggedLine]:
-            for row in tagged_lines(space, found, taggers, lines, total):
+            for row in tagged_lines(store, found, taggers, lines, total):
                 counts = result.groups.setdefault(row.line.word, {})
                 counts[row.group or UNSURE] = counts.get(row.group or UNSURE, 0) + 1
                 result.lines += 1
                 yield row
 
-        write_results(Path(output), counted(), present, read_cells(space, found), format)
+        write_results(Path(output), counted(), present, read_cells(store, found), format)
         return result

@@ -80,18 +80,18 @@ def teach(
 ) -> Taught:
     """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips."""
     resolve_device(device)
-    with open_workspace(workspace) as space:
-        found, present = _open(space, corpus, words)
-        servers, taught = Servers(space), Taught(found.name, [], [], [])
+    with open_workspace(workspace) as store:
+        found, present = _open(store, corpus, words)
+        servers, taught = Servers(store), Taught(found.name, [], [], [])
         for word in present:
-            plan = plan_for(space, found, word, **plan_changes)
-            waiting = synchronise(space, servers, found, word)
-            lesson, tagger = learn(space, found, word, device)
+            plan = plan_for(store, found, word, **plan_changes)
+            waiting = synchronise(store, servers, found, word)
+            lesson, tagger = learn(store, found, word, device)
             if review or lesson.labels or not waiting:
-                next_round = NextRound(space, found, word, plan, tagger)
+                next_round = NextRound(store, found, word, plan, tagger)
                 next_round.add_settling(Kind.ADJUDICATION, _disputes(word, next_round.labelling))
                 if review:
-                    looks = _second_looks(space, found, word, next_round.labelling, device)
+                    looks = _second_looks(store, found, word, next_round.labelling, device)
                     log.info("%d labels of '%s' look like slips.", len(looks), word.name)
                     next_round.add_settling(Kind.REVIEW, looks[: plan.n or None])
                 else:
@@ -100,7 +100,7 @@ def teach(
                 waiting = next_round.send(servers)
             taught.words.append(lesson)
             taught.rounds.extend(waiting)
-            taught.notices.extend(notices(space, found, word))
+            taught.notices.extend(notices(store, found, word))
         return taught
 
 
@@ -119,20 +119,20 @@ def watch(
     corpus: CorpusName, words: WordNames = None, *, workspace: WorkspacePath = None, **options: Any
 ) -> Iterator[Taught]:
     """Teach whenever a word's round is finished, until no line is left to label."""
-    with open_workspace(workspace) as space:
-        found, present = _open(space, corpus, words)
-        servers = Servers(space)
+    with open_workspace(workspace) as store:
+        found, present = _open(store, corpus, words)
+        servers = Servers(store)
         # A wrong password should end the command here; later faults are waited out.
         for word in present:
-            synchronise(space, servers, found, word)
+            synchronise(store, servers, found, word)
     log.info("Watching %s for finished rounds. Ctrl-C stops.", found.name)
     seen: dict[int, Any] = {}
     while present:
         try:
             for word in list(present):
-                with open_workspace(workspace) as space:
-                    moved = _has_moved(space, servers, found, word, seen)
-                    finished = moved and not synchronise(space, servers, found, word)
+                with open_workspace(workspace) as store:
+                    moved = _has_moved(store, servers, found, word, seen)
+                    finished = moved and not synchronise(store, servers, found, word)
                 if finished:
                     yield (taught := teach(found.name, word.name, workspace=workspace, **options))
                     if not taught.rounds:

@@ -106,22 +106,22 @@ def train(
     It starts from the bundled head, unless `from_nothing`, a preset or an MLP option is given.
     """
     fresh = choose_method(preset, seed, device, **options)
-    with open_workspace(workspace) as space:
+    with open_workspace(workspace) as store:
         if name is not None:
-            check_new_name(space, name)
-        found, taggers, sizes = open_corpora(space, corpora, words), [], {}
+            check_new_name(store, name)
+        found, taggers, sizes = open_corpora(store, corpora, words), [], {}
         for word, holding in found.values():
-            if labels := training_labels(space, holding, word):
+            if labels := training_labels(store, holding, word):
                 tied = not (from_nothing or preset or fresh.options)
-                method = replace(loop_method(space, word, device), seed=seed) if tied else fresh
+                method = replace(loop_method(store, word, device), seed=seed) if tied else fresh
                 taggers.append(fit_labels(method, training_examples(method, word, labels), labels))
                 sizes[word.name] = len(labels)
         named = [corpus for _, holding in found.values() for corpus in holding]
         if not taggers:
             raise no_labels(named)
-        saved = save_model(space, taggers, name)
+        saved = save_model(store, taggers, name)
         if not preset:
-            with space.transaction():
+            with store.transaction():
                 for tagger in taggers:
-                    put_in_use(space, tagger.word, saved, all(c.is_sample for c in named))
-        return Trained(saved, str(space.folder / "models" / saved), not preset, sizes)
+                    put_in_use(store, tagger.word, saved, all(c.is_sample for c in named))
+        return Trained(saved, str(store.folder / "models" / saved), not preset, sizes)

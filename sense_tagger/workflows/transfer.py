@@ -73,12 +73,12 @@ def transfer(
 ) -> Transfer:
     """For each word, train from nothing on each corpus and score on every other."""
     method = choose_method(preset, seed, device, **options)
-    with open_workspace(workspace) as space:
-        found = open_corpora(space, corpora, words).values()
+    with open_workspace(workspace) as store:
+        found = open_corpora(store, corpora, words).values()
         matrices = [
-            transfer_matrix(space, method, holding, word)
+            transfer_matrix(store, method, holding, word)
             for word, holding in found
-            if any(decided_labels(space, corpus, word) for corpus in holding)
+            if any(decided_labels(store, corpus, word) for corpus in holding)
         ]
     if not matrices:
         raise no_labels([corpus for _, holding in found for corpus in holding])

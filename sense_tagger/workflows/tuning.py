@@ -67,13 +67,13 @@ def optimise(
     method = choose_method(preset, seed, device)
     if method.head != "mlp":
         raise SenseTaggerError(f"The preset {preset} has no MLP to tune; leave out --preset.")
-    with open_workspace(workspace) as space:
-        found, present = open_corpus(space, corpus, word)
-        labelled = [each for each in present if training_labels(space, [found], each)]
+    with open_workspace(workspace) as store:
+        found, present = open_corpus(store, corpus, word)
+        labelled = [each for each in present if training_labels(store, [found], each)]
         studied = only_word(labelled or present)
-        labels = training_labels(space, [found], studied)
+        labels = training_labels(store, [found], studied)
         search = digest(f"{found.name}{method.features(studied)}{method.by_group}{seed}", 6)
-        path = space.folder / "tuning" / f"{studied.name}-{search}.json"
+        path = store.folder / "tuning" / f"{studied.name}-{search}.json"
         if path.exists():
             record = TuningLog.read(path)
             log.info("Going on from trial %d of %s.", len(record.trials), path)

@@ -36,8 +36,8 @@ def vectors(
     """Blind labels are left out, as whatever reads the file may train on it."""
     check_suffix(Path(output))
     method = choose_method(preset, device=device)
-    with open_workspace(workspace) as space:
-        found, present = open_corpus(space, corpus, words)
+    with open_workspace(workspace) as store:
+        found, present = open_corpus(store, corpus, words)
         check_outside([found], output)
         settings, *others = {method.features(word) for word in present}
         if others or not isinstance(settings, EncoderSettings):
@@ -45,8 +45,8 @@ def vectors(
                 "A feature file holds the vectors of one encoder; pick a word with --word, and no "
                 "bag-of-words preset."
             )
-        lines = list(read_lines(space, found, present))
-        known = (read_labelling(space, found, word).training.values() for word in present)
+        lines = list(read_lines(store, found, present))
+        known = (read_labelling(store, found, word).training.values() for word in present)
         by_line = {(label.line.word, label.line.id): label for label in chain(*known)}
         labels = [by_line.get((line.word, line.id)) for line in lines]
         parts = (

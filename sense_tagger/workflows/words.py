@@ -40,8 +40,8 @@ def _entry(workspace: Workspace, word: Word) -> WordEntry:
 
 
 def list_words(names: Texts | None = None, *, workspace: WorkspacePath = None) -> list[WordEntry]:
-    with closing(Workspace(workspace, create=False)) as space:
-        return [_entry(space, word) for word in space.words(names)]
+    with closing(Workspace(workspace, create=False)) as store:
+        return [_entry(store, word) for word in store.words(names)]
 
 
 def _listed(texts: Texts) -> Sequence[str]:
@@ -92,8 +92,8 @@ def add_word(
     """
     name = " ".join(name.split())
     groups = senses if isinstance(senses, Mapping) else dict.fromkeys(_listed(senses))
-    with open_workspace(workspace) as space:
-        known = next((word for word in space.words() if word.name.lower() == name.lower()), None)
+    with open_workspace(workspace) as store:
+        known = next((word for word in store.words() if word.name.lower() == name.lower()), None)
         word = known or new_word(name, propose=not (forms or encoder))
         word = word_edits.change_forms(word, _listed(forms), _listed(drop_forms))
         for old, new in (rename or {}).items():
@@ -114,12 +114,12 @@ def add_word(
         if encoder:
             word = _with_encoder(word, encoder)
         if word != known:
-            save_word(space, word)
+            save_word(store, word)
         if not known and len(word.forms) == 1 and not forms:
             log.info("No other form of '%s' is proposed; give any that it has with --form.", name)
         if examples or encoder:
             # Imported here so that listing and renaming load no machine learning.
             from sense_tagger.workflows.word_models import bring_models_up_to_date
 
-            bring_models_up_to_date(space, word, device)
-        return _entry(space, word)
+            bring_models_up_to_date(store, word, device)
+        return _entry(store, word)
