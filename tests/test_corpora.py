@@ -119,18 +119,18 @@ def server(tmp_path):
 def test_a_failed_fetch_is_no_corpus_and_resumes(server, reply, message):
     server.replies[FREE[2]] = reply
     with pytest.raises(SenseTaggerError, match=message):
-        fetch_corpus("PHILO", server.url)
+        fetch_corpus("PHILO", mirror=server.url)
     assert "PHILO" not in listed()
     server.replies.clear()
-    assert fetch_corpus("PHILO", server.url).downloaded == len(FREE) - 2
+    assert fetch_corpus("PHILO", mirror=server.url).downloaded == len(FREE) - 2
     assert listed()["PHILO"].lines == {"see": len(FREE)}
     assert all("sense-tagger" in agent for _, agent in server.requests)
 
 
 def test_us_only_books_come_only_when_asked(server):
-    assert fetch_corpus("PHILO", "mirror").books == len(FREE) < len(philo_books())
-    assert fetch_corpus("PHILO", "mirror", us_only=True).books == len(philo_books())
-    assert fetch_corpus("PHILO", "mirror").downloaded == 0
+    assert fetch_corpus("PHILO", mirror="mirror").books == len(FREE) < len(philo_books())
+    assert fetch_corpus("PHILO", mirror="mirror", us_only=True).books == len(philo_books())
+    assert fetch_corpus("PHILO", mirror="mirror").downloaded == 0
 
 
 def test_remote_requests_wait_their_turn(server, monkeypatch):
@@ -138,7 +138,7 @@ def test_remote_requests_wait_their_turn(server, monkeypatch):
     monkeypatch.setattr(mirror, "_LOOPBACK", ())
     monkeypatch.setattr(mirror.time, "monotonic", lambda: 100.0)
     monkeypatch.setattr(mirror.time, "sleep", waits.append)
-    fetch_corpus("PHILO", server.url)
+    fetch_corpus("PHILO", mirror=server.url)
     assert waits == [0.0] + [2.0] * (len(FREE) - 1)
 
 
@@ -148,11 +148,11 @@ def test_a_site_that_forbids_robots_is_never_asked(server, monkeypatch):
     server.replies[FREE[0]] = (302, {"Location": f"{forbidden}/cache/epub/0/pg0.txt"}, b"")
     for url in (forbidden, server.url):
         with pytest.raises(SenseTaggerError, match="blocks programs"):
-            fetch_corpus("PHILO", url)
+            fetch_corpus("PHILO", mirror=url)
     assert len(server.requests) == 1
 
 
 def test_the_real_books_from_loopback(shared_data, server, tmp_path):
     (tmp_path / "mirror" / "real").symlink_to(shared_data / "gutenberg")
-    fetch_corpus("PHILO", f"{server.url}/real/", us_only=True)
+    fetch_corpus("PHILO", mirror=f"{server.url}/real/", us_only=True)
     assert (listed()["PHILO"].documents, listed()["PHILO"].lines["aware"]) == (28, 507)

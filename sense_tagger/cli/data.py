@@ -42,8 +42,8 @@ def corpus_list(workspace: options.Workspace = None, as_json: options.Json = Fal
 def corpus_add(
     name: Annotated[str, Argument(help="What to call the corpus in other commands.")],
     path: Annotated[Path, Argument(help="A file, a folder, or a zip or gzip file.")],
-    encoding: options.Encoding = None,
     columns: options.Columns = None,
+    encoding: options.Encoding = None,
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
@@ -51,7 +51,9 @@ def corpus_add(
 
     Example: sense-tagger corpus add BNC ~/Downloads/bnc.zip
     """
-    added = sense_tagger.add_corpus(name, path, encoding, columns, workspace=workspace)
+    added = sense_tagger.add_corpus(
+        name, path, columns=columns, encoding=encoding, workspace=workspace
+    )
     emit(added, as_json, _show_added)
 
 
@@ -95,7 +97,8 @@ def corpus_fetch(
             print(f"{fetched.us_only_left_out} more are free only in the US; --us-only adds them.")
         print(f"Next: sense-tagger pre-annotate {fetched.name}")
 
-    emit(sense_tagger.fetch_corpus(name, mirror, us_only, workspace=workspace), as_json, show)
+    fetched = sense_tagger.fetch_corpus(name, mirror=mirror, us_only=us_only, workspace=workspace)
+    emit(fetched, as_json, show)
 
 
 def labels_import(
@@ -121,7 +124,15 @@ def labels_import(
     Example: sense-tagger labels import pilot my-labels.xlsx --word see
     """
     imported = sense_tagger.import_labels(
-        name, file, word, annotator, origin, random, columns, encoding, workspace=workspace
+        name,
+        file,
+        word,
+        annotator=annotator,
+        origin=origin,
+        random=random,
+        columns=columns,
+        encoding=encoding,
+        workspace=workspace,
     )
     emit(imported, as_json, _show_imported)
 

@@ -21,6 +21,8 @@ from sense_tagger.workspace.corpora import (
     PHILO,
     SAMPLE,
     known_corpora,
+    known_corpus,
+    mark_random,
     register,
 )
 from sense_tagger.workspace.index import corpus_size, update_index
@@ -70,7 +72,7 @@ class Fetched:
     us_only_left_out: int
 
 
-def list_corpora(workspace: WorkspacePath = None) -> list[CorpusEntry]:
+def list_corpora(*, workspace: WorkspacePath = None) -> list[CorpusEntry]:
     """The corpora that the workspace knows, then others that a command would find by name."""
     entries = {}
     with closing(Workspace(workspace, create=False)) as store:
@@ -97,8 +99,9 @@ def list_corpora(workspace: WorkspacePath = None) -> list[CorpusEntry]:
 def add_corpus(
     name: str,
     path: str | Path,
-    encoding: str | None = None,
+    *,
     columns: str | None = None,
+    encoding: str | None = None,
     workspace: WorkspacePath = None,
 ) -> AddedCorpus:
     """Read a file, folder or archive as the corpus `name`. Labels under that name are kept."""
@@ -112,16 +115,14 @@ def add_corpus(
             "check the path, or see docs/formats.md."
         )
     with open_workspace(workspace) as store, store.transaction():
-        earlier = {name.lower(): corpus for name, corpus in known_corpora(store).items()}.get(
-            name.lower()
-        )
+        earlier = known_corpus(store, name)
         name = earlier.name if earlier else name
         reading = Reading(encoding, columns)
         formats = Counter(recognise(source, reading).name for source in sources)
         if name.upper() == ACPROSE and "BNC XML" in formats:
             reading = replace(reading, genre=ACPROSE)
         corpus = register(store, name, path, reading)
-        store.execute("UPDATE corpora SET random = 0 WHERE name = ?", name)
+        mark_random(store, corpus, False)
         update_index(store, corpus)
         size = corpus_size(store, corpus)
         if not size.documents or size.words == 0:
@@ -153,6 +154,7 @@ def _commonest_targets(source: Source, reading: Reading) -> list[str]:
 
 def fetch_corpus(
     name: str = PHILO,
+    *,
     mirror: str | Path | None = None,
     us_only: bool = False,
     workspace: WorkspacePath = None,

@@ -67,9 +67,10 @@ class Exported:
 
 
 def import_labels(
-    name: CorpusName,
+    corpus: CorpusName,
     file: str | Path,
     word: str | None = None,
+    *,
     annotator: str | None = None,
     origin: str = HUMAN,
     random: bool = False,
@@ -77,10 +78,10 @@ def import_labels(
     encoding: str | None = None,
     workspace: WorkspacePath = None,
 ) -> Imported:
-    """Store a table's labels, all or none. Rows with no line here make the corpus `name`."""
+    """Store a table's labels, all or none. Rows with no line here make a new `corpus`."""
     if origin not in (HUMAN, MODEL_LABELLED):
         raise SenseTaggerError(f"'{origin}' is no origin; give {HUMAN} or {MODEL_LABELLED}.")
-    if not str(name).strip():
+    if not str(corpus).strip():
         raise SenseTaggerError("The corpus has no name; give one before the file.")
     table = _read_label_table(file, columns, encoding)
     result = Imported(len(table), predictions=sum(map(is_prediction, table)))
@@ -93,7 +94,7 @@ def import_labels(
         rows = [row for row in rows if not (word and is_of_another_word(row, word, known))]
         result.of_other_words = len(table) - result.predictions - len(rows)
         if rows:
-            placer = Placer(store, str(name))
+            placer = Placer(store, str(corpus))
             wanted = store.words(word)[0] if word else None
             reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin)
             entries = _read_entries(reader, result)

@@ -9,6 +9,7 @@ from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
 from sense_tagger.words import Sense, Word, read_words
 from sense_tagger.workflows import word_edits
+from sense_tagger.workflows.opening import WordNames
 from sense_tagger.workspace.models import model_in_use
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 from sense_tagger.workspace.word_files import save_word
@@ -39,9 +40,9 @@ def _entry(workspace: Workspace, word: Word) -> WordEntry:
     )
 
 
-def list_words(names: Texts | None = None, *, workspace: WorkspacePath = None) -> list[WordEntry]:
+def list_words(words: WordNames = None, *, workspace: WorkspacePath = None) -> list[WordEntry]:
     with closing(Workspace(workspace, create=False)) as store:
-        return [_entry(store, word) for word in store.words(names)]
+        return [_entry(store, word) for word in store.words(words)]
 
 
 def _listed(texts: Texts) -> Sequence[str]:

@@ -54,6 +54,13 @@ def known_corpora(workspace: Workspace) -> dict[str, Corpus]:
     return {row["name"]: _from_row(workspace, row) for row in rows}
 
 
+def known_corpus(workspace: Workspace, name: str) -> Corpus | None:
+    """The one of this name, in any case if need be."""
+    known = known_corpora(workspace)
+    alike = (corpus for corpus in known.values() if corpus.name.lower() == name.lower())
+    return known.get(name) or next(alike, None)
+
+
 def register(
     workspace: Workspace, name: str, path: Path | None, reading: Reading | None = None
 ) -> Corpus:
@@ -78,12 +85,12 @@ def mark_licensed(workspace: Workspace, corpus: Corpus) -> None:
     workspace.execute("UPDATE documents SET licensed = 1 WHERE corpus = ?", corpus.name)
 
 
-def mark_random(workspace: Workspace, corpus: Corpus) -> None:
-    workspace.execute("UPDATE corpora SET random = 1 WHERE name = ?", corpus.name)
+def mark_random(workspace: Workspace, corpus: Corpus, random: bool = True) -> None:
+    workspace.execute("UPDATE corpora SET random = ? WHERE name = ?", random, corpus.name)
 
 
-def _by_path(workspace: Workspace, path: Path, known: dict[str, Corpus]) -> Corpus:
-    path = path.resolve()
+def _by_path(workspace: Workspace, path: Path) -> Corpus:
+    path, known = path.resolve(), known_corpora(workspace)
     for corpus in known.values():
         if corpus.path == path and not corpus.reading.genre:
             return corpus
@@ -100,10 +107,7 @@ def _by_path(workspace: Workspace, path: Path, known: dict[str, Corpus]) -> Corp
 
 def find_corpus(workspace: Workspace, name: str | Path) -> Corpus | None:
     """A known name, a path, or a folder under ./corpora; the last two are remembered."""
-    name, known = str(name), known_corpora(workspace)
-    corpus = known.get(name) or next(
-        (c for n, c in known.items() if n.lower() == name.lower()), None
-    )
+    corpus = known_corpus(workspace, name := str(name))
     if corpus and (corpus.path is None or corpus.path.exists()):
         return corpus
     if name.lower() == SAMPLE.lower():
@@ -112,7 +116,7 @@ def find_corpus(workspace: Workspace, name: str | Path) -> Corpus | None:
         if name and path.exists():
             if corpus:
                 return register(workspace, corpus.name, path, corpus.reading)
-            return _by_path(workspace, path, known)
+            return _by_path(workspace, path)
     if name == ACPROSE and (bnc := find_corpus(workspace, BNC)) and bnc.path:
         return register(workspace, ACPROSE, bnc.path, replace(bnc.reading, genre=ACPROSE))
     return corpus

@@ -46,5 +46,5 @@ def give_roles(
 def unmark_random(workspace: Workspace, corpus: Corpus) -> None:
     """For a corpus that gains lines which the user does not call random."""
     if corpus.random:
-        workspace.execute("UPDATE corpora SET random = 0 WHERE name = ?", corpus.name)
+        mark_random(workspace, corpus, False)
         log.info("%s has other lines now, so it no longer counts as a random sample.", corpus.name)
