@@ -162,7 +162,7 @@ def report(
         by=by,
         where=where,
         regroup=regroup,
-        notes=notes is not False,
+        notes=notes,
         over_documents=over_documents,
         text=text,
         title=title,

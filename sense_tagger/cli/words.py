@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import sense_tagger
+from sense_tagger.arguments import split_pair
 from sense_tagger.cli import options
 from sense_tagger.cli.output import emit, print_table
-from sense_tagger.errors import SenseTaggerError
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.words import WordEntry
@@ -22,13 +22,7 @@ def _repeatable(name: str, shape: str, text: str) -> Any:
 
 
 def _pairs(values: Many, usage: str) -> list[tuple[str, str]]:
-    pairs = []
-    for value in values or ():
-        key, _, rest = (part.strip() for part in value.partition("="))
-        if not key or not rest:
-            raise SenseTaggerError(f"{value[:60]!r} lacks one of two parts; write it as {usage}.")
-        pairs.append((key, rest))
-    return pairs
+    return [split_pair(value, usage) for value in values or ()]
 
 
 def _show_word(word: "WordEntry") -> None:

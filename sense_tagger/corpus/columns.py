@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
+from sense_tagger.arguments import split_pair
 from sense_tagger.corpus.tables import Table, column_key
 from sense_tagger.errors import SenseTaggerError
 
@@ -82,19 +83,26 @@ class Layout:
             raise self.refusal("the text", "text=Sentence or --columns left=2,hit=3,right=4")
 
 
-def _told(columns: str | None) -> dict[str, str]:
+def told_columns(columns: str | None, fields: Collection[str], example: str) -> dict[str, str]:
+    """By field, the column that --columns gives it. `example` shows how to write that option."""
     told = {}
     for pair in columns.split(",") if columns else ():
-        field, _, column = (part.strip() for part in pair.partition("="))
-        field = "hit" if field.lower() == "target" else field.lower()
-        if field not in _NAMES or not column:
+        field, column = split_pair(pair, example)
+        if (field := field.lower().replace("-", "_")) not in fields:
             raise SenseTaggerError(
-                f"'{pair}' in --columns is not understood; write FIELD=COLUMN, where FIELD is one "
-                "of text, left, hit, right, start, end, id, doc, word, sense, group, perceptual, "
-                "annotator, title, author, year and genre."
+                f"'{pair}' in --columns is not understood; write it as in {example}."
             )
         told[field] = column
     return told
+
+
+def _told(columns: str | None) -> dict[str, str]:
+    example = (
+        "--columns FIELD=COLUMN, where FIELD is one of text, left, hit, right, start, end, id, "
+        "doc, word, sense, group, perceptual, annotator, title, author, year and genre"
+    )
+    told = told_columns(columns, [*_NAMES, "target"], example)
+    return {"hit" if field == "target" else field: column for field, column in told.items()}
 
 
 def header_names(columns: str | None) -> list[str]:
@@ -106,7 +114,7 @@ def header_names(columns: str | None) -> list[str]:
 def find_layout(table: Table, columns: str | None = None) -> Layout:
     if table.header is None:
         table = _without_titles(table)
-    told = {field: _column(table, column) for field, column in _told(columns).items()}
+    told = {field: find_column(table, column) for field, column in _told(columns).items()}
     by_key = {column_key(column): column for column in reversed(table.header or ())}
     found: dict[str, str] = {}
     for field, names in _NAMES.items():
@@ -130,13 +138,14 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
     return layout
 
 
-def _column(table: Table, wanted: str) -> str:
+def find_column(table: Table, wanted: str, example: str = "text=2") -> str:
+    """By its name, else by its number."""
     for column in table.columns:
         if column_key(column) == column_key(wanted):
             return column
     if wanted.isdecimal() and len(wanted) < 5 and 0 < int(wanted) <= len(table.columns):
         return table.columns[int(wanted) - 1]
-    raise Layout(table, {}).refusal(f"'{wanted}'", "text=2")
+    raise Layout(table, {}).refusal(f"'{wanted}'", example)
 
 
 def _without_titles(table: Table) -> Table:

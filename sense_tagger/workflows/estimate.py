@@ -5,24 +5,27 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sense_tagger.analysis.shares.findings import WordEstimate, estimate_word
-from sense_tagger.analysis.shares.parts import Query, split_pair
+from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.analysis.shares.questions import check_regrouping
 from sense_tagger.analysis.shares.snapshot import SUFFIX, Evidence, read_snapshot, write_snapshot
 from sense_tagger.annotation.rounds import OpenRound, plan_for
 from sense_tagger.annotation.servers import Servers
+from sense_tagger.arguments import as_list
 from sense_tagger.corpus.tables import check_suffix
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.model.device import resolve_device
 from sense_tagger.words import OTHER_WORD
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workflows.opening import (
+    CorpusNames,
+    WordNames,
+    open_for_model,
+)
 from sense_tagger.workflows.sampling import read_sheet
 from sense_tagger.workflows.training import current_tagger
 from sense_tagger.workspace.corpora import known_corpora
-from sense_tagger.workspace.models import ModelName, model_words
+from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.rounds import Kind
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
-
-CorpusNames = Sequence[CorpusName] | CorpusName
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,7 @@ def gather_evidence(
 ) -> Evidence:
     """Each word that has senses, with a sheet for each corpus that uses it."""
     evidence = []
-    for word, holding in open_corpora(workspace, corpora, words).values():
-        if model and not words and word.name not in model_words(workspace, model):
-            continue
+    for word, holding in open_for_model(workspace, corpora, words, model):
         if word.groups.keys() - {OTHER_WORD}:
             taggers = (current_tagger(workspace, each, word, model, device) for each in holding)
             pairs = zip(holding, taggers, strict=True)
@@ -67,19 +68,6 @@ def estimate_from(evidence: Evidence, query: Query) -> Estimate:
     if not (found := [each for each in found if each.parts]):
         raise SenseTaggerError("No line meets these conditions; leave out a --where.")
     return Estimate(query, found)
-
-
-def estimate_in(
-    workspace: Workspace,
-    corpora: CorpusNames,
-    words: WordNames = None,
-    query: Query | None = None,
-    model: ModelName = None,
-    device: str = "auto",
-) -> Estimate:
-    """As `estimate`, in a workspace that is open already."""
-    evidence = gather_evidence(workspace, corpora, words, model, device)
-    return estimate_from(evidence, query or Query())
 
 
 def _send_for_finer_labels(workspace: Workspace, found: Estimate) -> dict[str, list[OpenRound]]:
@@ -101,7 +89,7 @@ def _send_for_finer_labels(workspace: Workspace, found: Estimate) -> dict[str, l
 def _thaw(path: Path, words: WordNames) -> tuple[Evidence, Query]:
     evidence, query = read_snapshot(path)
     frozen = {word.name.lower(): (word, sheets) for word, sheets in evidence}
-    names = [name.lower() for name in ([words] if isinstance(words, str) else words or frozen)]
+    names = [name.lower() for name in as_list(words) or frozen]
     if missing := set(names) - frozen.keys():
         raise SenseTaggerError(f"{path} has no '{missing.pop()}'; choose from {', '.join(frozen)}.")
     return [frozen[name] for name in dict.fromkeys(names)], query
@@ -124,23 +112,28 @@ def estimate(
     workspace: WorkspacePath = None,
 ) -> Estimate:
     """Estimate from corpora, or from one snapshot, whose own options hold where none is given."""
-    if regroup is not None and not isinstance(regroup, Mapping):
-        pairs = [regroup] if isinstance(regroup, str) else regroup
-        regroup = dict(split_pair(pair, "--regroup imagine=perceptual") for pair in pairs)
-    given = {"by": by, "where": [where] if isinstance(where, str) else where, "regroup": regroup}
-    options = given | {"notes": notes, "margin": margin, "over_documents": over_documents}
-    asked: dict = {name: value for name, value in options.items() if value is not None}
-    query = Query(**asked)
+
+    def asked_of(query: Query) -> Query:
+        return query.changed(
+            by=by,
+            where=where,
+            regroup=regroup,
+            notes=notes,
+            margin=margin,
+            over_documents=over_documents,
+        )
+
+    query = asked_of(Query())
     if snapshot is not None:
         check_suffix(Path(snapshot), [SUFFIX])
-    names = [corpora] if isinstance(corpora, str | Path) else corpora
+    names = as_list(corpora)
     if any(Path(name).suffix.lower() == SUFFIX and Path(name).is_file() for name in names):
         if len(names) > 1 or send_finer or model:
             raise SenseTaggerError(
                 "A snapshot stands alone; give it with no other corpus, --model or --send-finer."
             )
         evidence, saved = _thaw(Path(names[0]), words)
-        found = replace(estimate_from(evidence, replace(saved, **asked)), frozen=True)
+        found = replace(estimate_from(evidence, asked_of(saved)), frozen=True)
     else:
         resolve_device(device)
         with open_workspace(workspace) as store:

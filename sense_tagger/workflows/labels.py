@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout, header_names
 from sense_tagger.corpus.labelling_tools import is_tool_table
 from sense_tagger.corpus.results import EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
@@ -19,7 +20,7 @@ from sense_tagger.workflows.importing.placing import Placer
 from sense_tagger.workflows.importing.roles import give_roles, unmark_random
 from sense_tagger.workflows.importing.row_words import is_of_another_word, new_words
 from sense_tagger.workflows.importing.sifting import Sieve, contradictions
-from sense_tagger.workflows.opening import CorpusName, WordNames
+from sense_tagger.workflows.opening import CorpusName, CorpusNames, WordNames
 from sense_tagger.workspace.blind_order import read_roles
 from sense_tagger.workspace.corpora import (
     known_corpora,
@@ -186,7 +187,7 @@ def _lines(workspace: Workspace, placer: Placer) -> int:
 
 
 def export_labels(
-    corpora: Sequence[CorpusName] | CorpusName | None = None,
+    corpora: CorpusNames | None = None,
     *,
     output: str | Path,
     words: WordNames = None,
@@ -194,10 +195,9 @@ def export_labels(
 ) -> Exported:
     """Write every label ever given, oldest first within a word. Default: those of every corpus."""
     check_suffix(output := Path(output))
-    names = [corpora] if isinstance(corpora, str | Path) else corpora or ()
     origins: Counter[str] = Counter()
     with closing(Workspace(workspace, create=False)) as store:
-        named = dict.fromkeys(resolve_corpus(store, name) for name in names)
+        named = dict.fromkeys(resolve_corpus(store, name) for name in as_list(corpora))
         chosen = list(named or known_corpora(store).values())
         # A label whose word has lost its file must stop the export, not drop out of it.
         labelled = [row[0] for row in store.execute("SELECT DISTINCT word FROM labels")]

@@ -12,9 +12,14 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, Line
 from sense_tagger.model.device import resolve_device
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside
+from sense_tagger.workflows.opening import (
+    CorpusNames,
+    WordNames,
+    check_outside,
+    open_for_model,
+)
 from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import read_uses, words_to_show
+from sense_tagger.workflows.uses import read_uses
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
@@ -57,7 +62,7 @@ def _write(path: Path, tables: Sequence[Ngrams], by: Level | None) -> None:
 
 
 def ngrams(
-    corpora: Sequence[CorpusName] | CorpusName,
+    corpora: CorpusNames,
     words: WordNames = None,
     *,
     n: int = 3,
@@ -80,7 +85,7 @@ def ngrams(
         check_suffix(Path(output))
     tables, predicted = list[Ngrams](), 0
     with open_workspace(workspace) as store:
-        for word, holding in words_to_show(store, corpora, words, model if by else None):
+        for word, holding in open_for_model(store, corpora, words, model if by else None):
             check_outside(holding, output)
             divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
             for corpus in holding:

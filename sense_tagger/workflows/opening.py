@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus, resolve_corpus
 from sense_tagger.workspace.index import ScanAll, corpus_size, update_index
+from sense_tagger.workspace.models import ModelName, model_words
 from sense_tagger.workspace.store import Workspace
 
 CorpusName = str | Path
+CorpusNames = Sequence[CorpusName] | CorpusName
 WordNames = Sequence[str] | str | None
 
 
@@ -37,16 +40,26 @@ def open_corpus(
 
 
 def open_corpora(
-    workspace: Workspace, names: Sequence[CorpusName] | CorpusName, words: WordNames = None
+    workspace: Workspace, names: CorpusNames, words: WordNames = None
 ) -> dict[str, tuple[Word, list[Corpus]]]:
     """By word, the corpora that have it."""
     found: dict[str, tuple[Word, list[Corpus]]] = {}
-    for name in [names] if isinstance(names, str | Path) else names:
+    for name in as_list(names):
         corpus, present = open_corpus(workspace, name, words)
         for word in present:
             corpora = found.setdefault(word.name, (word, []))[1]
             if corpus not in corpora:
                 corpora.append(corpus)
+    return found
+
+
+def open_for_model(
+    workspace: Workspace, names: CorpusNames, words: WordNames, model: ModelName
+) -> list[tuple[Word, list[Corpus]]]:
+    """Each word with the corpora that have it. Unless named, words that `model` lacks are out."""
+    found = list(open_corpora(workspace, names, words).values())
+    if model and not words:
+        return [each for each in found if each[0].name in model_words(workspace, model)] or found
     return found
 
 

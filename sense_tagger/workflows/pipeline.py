@@ -9,6 +9,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from sense_tagger.arguments import as_list
 from sense_tagger.component.extensions import SPANS_KEY
 from sense_tagger.corpus.concordance import cut_context
 from sense_tagger.lines import unpack_prediction
@@ -38,7 +39,7 @@ def load(
     nlp.max_length = _LONGEST_TEXT
     paths = {"workspace": workspace, "model": model}
     config: dict[str, Any] = {key: path and str(path) for key, path in paths.items()}
-    config |= {"words": [words] if isinstance(words, str) else words and list(words)}
+    config |= {"words": as_list(words) or None}
     component: Any = nlp.add_pipe("sense_tagger", config=config | {"device": device})
     # Read now, so that a wrong path fails here, and a later `teach` changes nothing.
     _ = component.taggers

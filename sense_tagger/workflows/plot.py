@@ -25,9 +25,14 @@ from sense_tagger.learning.methods import choose_method
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features, encode
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside
+from sense_tagger.workflows.opening import (
+    CorpusNames,
+    WordNames,
+    check_outside,
+    open_for_model,
+)
 from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import read_uses, words_to_show
+from sense_tagger.workflows.uses import read_uses
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.models import ModelName
@@ -71,7 +76,7 @@ def _summary(found: WordMap, panel: Panel) -> Plotted:
 
 
 def plot(
-    corpora: Sequence[CorpusName] | CorpusName,
+    corpora: CorpusNames,
     output: str | Path = "plot.png",
     words: WordNames = None,
     *,
@@ -94,7 +99,7 @@ def plot(
     resolve_device(device)
     method, maps = choose_method(preset, device=device), []
     with open_workspace(workspace) as store:
-        for word, holding in words_to_show(store, corpora, words, model):
+        for word, holding in open_for_model(store, corpora, words, model):
             check_outside(holding, output)
             drawn, totals, features = [], [], method.features(word)
             for corpus in holding:

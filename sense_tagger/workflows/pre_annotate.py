@@ -51,8 +51,7 @@ def pre_annotate(
             "--margin chooses the lines itself, and --by and --where only go with it; give "
             "--margin, and leave out -n, --blind and --all."
         )
-    conditions = [where] if isinstance(where, str) else where or ()
-    query = None if margin is None else Query(by, conditions, margin=margin)
+    query = None if margin is None else Query().changed(by=by, where=where, margin=margin)
     with open_workspace(workspace) as store:
         found, present = open_corpus(store, corpus, words, or_sample=True)
         servers, rounds = Servers(store), []

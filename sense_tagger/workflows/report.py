@@ -11,7 +11,7 @@ from sense_tagger.analysis.report.content import Chapter, Content, Makeup, docum
 from sense_tagger.analysis.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.analysis.report.share_tables import COLUMNS, share_latex, share_rows
 from sense_tagger.analysis.shares.findings import WordEstimate
-from sense_tagger.analysis.shares.parts import Query, choose, fields_elsewhere, split_pair
+from sense_tagger.analysis.shares.parts import Query, choose, fields_elsewhere
 from sense_tagger.analysis.shares.questions import questions_for
 from sense_tagger.analysis.shares.sheet import Sheet
 from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, without_folders
@@ -22,8 +22,8 @@ from sense_tagger.lines import MODEL
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features
 from sense_tagger.words import Word
-from sense_tagger.workflows.estimate import CorpusNames, estimate_from, gather_evidence
-from sense_tagger.workflows.opening import WordNames, check_outside
+from sense_tagger.workflows.estimate import estimate_from, gather_evidence
+from sense_tagger.workflows.opening import CorpusNames, WordNames, check_outside
 from sense_tagger.workflows.plot import map_word
 from sense_tagger.workflows.report_checks import run_checks
 from sense_tagger.workflows.training import current_tagger
@@ -118,8 +118,8 @@ def report(
     by: str | None = None,
     where: Sequence[str] | str | None = None,
     regroup: Mapping[str, str] | Sequence[str] | str | None = None,
-    notes: bool = True,
-    over_documents: bool = False,
+    notes: bool | None = None,
+    over_documents: bool | None = None,
     text: bool | None = None,
     title: str | None = None,
     csv: str | Path | None = None,
@@ -133,11 +133,9 @@ def report(
     for path, suffixes in ((output, PAGE_SUFFIXES), (csv, [".csv"]), (latex, [".tex"])):
         if path is not None:
             check_suffix(Path(path), suffixes)
-    if not isinstance(regroup, Mapping):
-        pairs = [regroup] if isinstance(regroup, str) else regroup or ()
-        regroup = dict(split_pair(pair, "--regroup imagine=perceptual") for pair in pairs)
-    conditions = [where] if isinstance(where, str) else where or ()
-    query = Query(by, conditions, regroup, notes, over_documents=over_documents)
+    query = Query().changed(
+        by=by, where=where, regroup=regroup, notes=notes, over_documents=over_documents
+    )
     resolve_device(device)
     method = Method(seed=seed, device=device)
     with open_workspace(workspace) as store:

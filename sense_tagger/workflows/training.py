@@ -10,7 +10,7 @@ from sense_tagger.learning.methods import Method, choose_method, tied_to
 from sense_tagger.lines import Label, digest
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workflows.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.labels import corpora_trained_together, training_labels
 from sense_tagger.workspace.models import (
@@ -90,7 +90,7 @@ def no_labels(corpora: Sequence[Corpus], what: str = "training labels") -> Sense
 
 
 def train(
-    corpora: Sequence[CorpusName] | CorpusName,
+    corpora: CorpusNames,
     words: WordNames = None,
     *,
     name: str | None = None,

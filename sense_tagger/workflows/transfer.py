@@ -8,7 +8,7 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.methods import Method, choose_method
 from sense_tagger.learning.scores import score
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workflows.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workflows.runs import (
     between,
     decided_labels,
@@ -62,7 +62,7 @@ class Transfer:
 
 
 def transfer(
-    corpora: Sequence[CorpusName],
+    corpora: CorpusNames,
     words: WordNames = None,
     *,
     preset: str | None = None,

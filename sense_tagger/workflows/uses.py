@@ -1,4 +1,4 @@
-"""The steps that `ngrams`, `plot` and `report` share: find lines, and give them their answers."""
+"""Give lines their answers, as `ngrams`, `plot` and `report` show them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,25 +6,10 @@ from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, Use, make_u
 from sense_tagger.lines import MODEL, Line
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_summaries
 from sense_tagger.workspace.labels import read_labelling
-from sense_tagger.workspace.models import ModelName, model_words
 from sense_tagger.workspace.store import Workspace
-
-
-def words_to_show(
-    workspace: Workspace,
-    corpora: Sequence[CorpusName] | CorpusName,
-    words: WordNames,
-    model: ModelName,
-) -> list[tuple[Word, list[Corpus]]]:
-    """Each with the corpora that have it. Unless named, words that `model` lacks are left out."""
-    found = list(open_corpora(workspace, corpora, words).values())
-    if model and not words:
-        return [each for each in found if each[0].name in model_words(workspace, model)] or found
-    return found
 
 
 def read_uses(

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sense_tagger.arguments import as_list
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
 from sense_tagger.words import Sense, Word, read_words
@@ -43,10 +44,6 @@ def _entry(workspace: Workspace, word: Word) -> WordEntry:
 def list_words(words: WordNames = None, *, workspace: WorkspacePath = None) -> list[WordEntry]:
     with closing(Workspace(workspace, create=False)) as store:
         return [_entry(store, word) for word in store.words(words)]
-
-
-def _listed(texts: Texts) -> Sequence[str]:
-    return [texts] if isinstance(texts, str) else texts
 
 
 def new_word(name: str, propose: bool = True) -> Word:
@@ -92,11 +89,11 @@ def add_word(
     neither `forms` nor `encoder`.
     """
     name = " ".join(name.split())
-    groups = senses if isinstance(senses, Mapping) else dict.fromkeys(_listed(senses))
+    groups = senses if isinstance(senses, Mapping) else dict.fromkeys(as_list(senses))
     with open_workspace(workspace) as store:
         known = next((word for word in store.words() if word.name.lower() == name.lower()), None)
         word = known or new_word(name, propose=not (forms or encoder))
-        word = word_edits.change_forms(word, _listed(forms), _listed(drop_forms))
+        word = word_edits.change_forms(word, as_list(forms), as_list(drop_forms))
         for old, new in (rename or {}).items():
             word = word_edits.rename_sense(word, old, new)
         for new, parts in (merge or {}).items():
@@ -104,11 +101,11 @@ def add_word(
         for sense, group in groups.items():
             word = word_edits.add_sense(word, sense, group)
         for sense, texts in (examples or {}).items():
-            for text in _listed(texts):
+            for text in as_list(texts):
                 word = word_edits.add_example(word, sense, text)
         for sense, meaning in (meanings or {}).items():
             word = word_edits.change_sense(word, sense, meaning=meaning)
-        for sense in _listed(contested):
+        for sense in as_list(contested):
             word = word_edits.change_sense(word, sense, contested=True)
         if guideline is not None:
             word = replace(word, guideline=guideline)

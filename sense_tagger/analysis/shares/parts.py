@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from sense_tagger.analysis.shares.sheet import Row, Sheet
+from sense_tagger.arguments import as_list, split_pair
 from sense_tagger.corpus.tables import column_key
 from sense_tagger.errors import SenseTaggerError
 
@@ -35,6 +37,19 @@ class Query:
                 "--margin 5."
             )
 
+    def changed(
+        self,
+        *,
+        where: Sequence[str] | str | None = None,
+        regroup: Mapping[str, str] | Sequence[str] | str | None = None,
+        **others: Any,
+    ) -> "Query":
+        """With options as a user gives them. One that is None stays as it is."""
+        if regroup is not None and not isinstance(regroup, Mapping):
+            regroup = dict(split_pair(x, "--regroup imagine=perceptual") for x in as_list(regroup))
+        given = others | {"where": None if where is None else as_list(where), "regroup": regroup}
+        return replace(self, **{name: value for name, value in given.items() if value is not None})
+
     @property
     def conditions(self) -> list[tuple[str, bool, str]]:
         """Each one's field, whether it keeps or drops what matches, and its value."""
@@ -53,13 +68,6 @@ class Part:
     value: str | None
     rows: list[Row]
     words: int | None
-
-
-def split_pair(text: str, example: str) -> tuple[str, str]:
-    name, _, value = map(str.strip, text.partition("="))
-    if not (name and value):
-        raise SenseTaggerError(f"'{text}' is not NAME=VALUE; write it as in {example}.")
-    return name, value
 
 
 def matching(wanted: str, values: Collection[str]) -> set[str]:

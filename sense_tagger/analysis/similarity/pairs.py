@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sense_tagger.analysis.similarity.uses import Use, find_use
+from sense_tagger.corpus.columns import find_column, told_columns
 from sense_tagger.corpus.tables import Table, column_key, read_table
 from sense_tagger.errors import SenseTaggerError
 
@@ -93,7 +94,7 @@ def read_pairs(
     labelled: bool = False,
 ) -> PairsTable:
     """`columns` is such as 'first=2,second=Reply'. Without `header`, the first row decides."""
-    chosen = _parse_columns(columns)
+    chosen = _chosen_columns(columns)
     if not labelled:
         chosen.pop("label", None)
     table = read_table(path, encoding, header=bool(header))
@@ -102,7 +103,9 @@ def read_pairs(
         table = read_table(path, encoding, header=True)
     if not table.rows or len(table.columns) < 2:
         raise SenseTaggerError(f"{path} holds no pairs; give it two columns of texts.")
-    places = _default_places(table) | {role: _place(table, name) for role, name in chosen.items()}
+    places = _default_places(table)
+    for role, name in chosen.items():
+        places[role] = table.columns.index(find_column(table, name, "first=2,second=3"))
     roles = [role for role in (*_TEXTS, *_CONTEXTS) if role in places]
     pairs = {}
     for number, cells in table.rows:
@@ -118,14 +121,9 @@ def read_pairs(
     return PairsTable(table, pairs, places.get("label", max(places.values()) + 1))
 
 
-def _parse_columns(columns: str | None) -> dict[str, str]:
-    parts = [part.partition("=") for part in columns.split(",")] if columns else []
-    chosen = {role.strip().replace("-", "_"): name.strip() for role, _, name in parts}
-    if not chosen.keys() <= set(_ROLES) or not all(chosen.values()):
-        raise SenseTaggerError(
-            f"The columns '{columns}' cannot be read; write ROLE=COLUMN with commas between, "
-            f"where a role is one of {', '.join(_ROLES)}."
-        )
+def _chosen_columns(columns: str | None) -> dict[str, str]:
+    example = f"--columns ROLE=COLUMN, where ROLE is one of {', '.join(_ROLES)}"
+    chosen = told_columns(columns, _ROLES, example)
     if len(chosen.keys() & _CONTEXTS) == 1:
         raise SenseTaggerError(f"Each text needs its sentence; name {' and '.join(_CONTEXTS)}.")
     return chosen
@@ -155,12 +153,3 @@ def _default_places(table: Table) -> dict[str, int]:
     if labels := [place for place, key in enumerate(keys) if key in _LABEL_COLUMNS]:
         places["label"] = labels[0]
     return places
-
-
-def _place(table: Table, name: str) -> int:
-    for place, column in enumerate(table.columns):
-        if column_key(name) in (column_key(column), str(place + 1)):
-            return place
-    raise SenseTaggerError(
-        f"{table.name} has no column '{name}'; choose from {', '.join(table.columns)}."
-    )
