@@ -17,6 +17,7 @@ from coverage_draws import MODELS, Sampler, Setting, judge, synthetic_pool, tall
 from coverage_pools import human_settings
 
 import sense_tagger
+from sense_tagger.analysis.figures import percent
 from sense_tagger.analysis.intervals import Interval, Z, difference
 from sense_tagger.analysis.shares.estimator import (
     NEITHER,
@@ -28,7 +29,7 @@ from sense_tagger.analysis.shares.estimator import (
     estimate_share,
     share_of,
 )
-from sense_tagger.cli.output import percent, print_table
+from sense_tagger.cli.output import print_table
 from sense_tagger.progress import track
 
 POOL, SMALL_POOL = 5000, 500

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import sense_tagger
-from sense_tagger.cli.output import percent, print_table
+from sense_tagger.analysis.figures import percent
+from sense_tagger.cli.output import print_table
 
 LABELS = Path(__file__).parents[1] / "corpora" / "labels" / "philo.tsv"
 # The study's published accuracies, by word, corpus trained on and corpus tested on.

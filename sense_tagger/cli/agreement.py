@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import (
+    count,
+    points_text,
+    with_limits,
+)
 from sense_tagger.cli import options
-from sense_tagger.cli.estimate import figure
-from sense_tagger.cli.output import count, emit, print_table
+from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.analysis.intervals import Interval
@@ -17,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def _coefficient(found: "Interval | None") -> str:
-    return figure(found, ".3f", 1, "") if found else "undefined"
+    return with_limits(found, ".3f", 1, "") if found else "undefined"
 
 
 def _show_measures(word: "WordAgreement") -> None:
@@ -25,9 +29,9 @@ def _show_measures(word: "WordAgreement") -> None:
     for each in word.measures:
         alpha, alone = _coefficient(each.alpha), len(each.pairs) == 1
         if not alone:
-            rows.append((each.level, "all", each.lines, figure(each.raw), "", alpha))
+            rows.append((each.level, "all", each.lines, with_limits(each.raw), "", alpha))
         rows += [
-            (each.level, f"{pair.first}, {pair.second}", pair.lines, figure(pair.raw))
+            (each.level, f"{pair.first}, {pair.second}", pair.lines, with_limits(pair.raw))
             + (_coefficient(pair.kappa), alpha if alone else "")
             for pair in each.pairs
         ]
@@ -45,9 +49,9 @@ def _show_sway(sway: "Sway") -> None:
         print(f"Too few to tell whether pre-labels sway people: {lines} are of like confidence.")
         return
     print(
-        f"On {lines} of like confidence, people agreed with the model in {figure(sway.shown)} when "
-        f"shown its answer, and in {figure(sway.hidden)} when not. The difference in points is "
-        f"{figure(sway.difference, '+.1f', unit='')}."
+        f"On {lines} of like confidence, people agreed with the model in {with_limits(sway.shown)} when "
+        f"shown its answer, and in {with_limits(sway.hidden)} when not. The difference in points is "
+        f"{points_text(sway.difference)}."
     )
 
 

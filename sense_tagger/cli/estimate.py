@@ -8,33 +8,25 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import (
+    count,
+    percent,
+    points_text,
+    rate_text,
+    share_text,
+    with_limits,
+)
 from sense_tagger.cli import options
 from sense_tagger.cli.loop import show_rounds
-from sense_tagger.cli.output import count, emit, percent, print_table
+from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
-    from sense_tagger.analysis.intervals import Interval
     from sense_tagger.analysis.shares.documents import DocumentCheck
     from sense_tagger.analysis.shares.findings import PartEstimate, Share, WordEstimate
     from sense_tagger.analysis.shares.parts import Query
     from sense_tagger.workflows.estimate import Estimate
 
 _DOCUMENTS_SHOWN = 5
-
-
-def figure(found: "Interval | None", form: str = ".1f", scale: int = 100, unit: str = "%") -> str:
-    """A share by default, with its interval where it has one."""
-    if found is None:
-        return "-"
-    found = found.scaled(scale)
-    limits = "" if found.low is None else f" ({found.low:{form}} to {found.high:{form}})"
-    return f"{found.value:{form}}{unit}{limits}"
-
-
-def _share(found: "Share | None") -> str:
-    if found and not found.share and found.coarse_labels:
-        return "needs finer labels"
-    return figure(found.share if found else None)
 
 
 def _basis(part: "PartEstimate") -> str:
@@ -106,7 +98,7 @@ def _show_documents(check: "DocumentCheck", every: bool, asked: bool) -> None:
         f"to {percent(check.highest)}."
     )
     if asked:
-        wider = figure(check.over_documents) if check.over_documents else "too few documents"
+        wider = with_limits(check.over_documents) if check.over_documents else "too few documents"
         print(f"For other documents like these: {wider}.")
 
 
@@ -115,19 +107,19 @@ def _show_corpus(word: "WordEstimate", part: "PartEstimate", query: "Query", sen
     plain = {each.name: each for each in part.without_contested}
     columns = {
         "group": [each.name for each in part.groups],
-        "share (95%)" if part.basis == "estimate" else "share": list(map(_share, part.groups)),
+        "share (95%)" if part.basis == "estimate" else "share": list(map(share_text, part.groups)),
     }
     if plain:
         header = f"without {', '.join(word.contested)}"
-        columns[header] = [_share(plain.get(each.name)) for each in part.groups]
+        columns[header] = [share_text(plain.get(each.name)) for each in part.groups]
     if part.words:
-        columns["per million words"] = [figure(g.per_million, ",.0f", 1, "") for g in part.groups]
+        columns["per million words"] = [rate_text(g) for g in part.groups]
     print_table(list(columns), zip(*columns.values(), strict=True))
     if senses and part.senses:
         print()
         print_table(
             ("sense", "share", "per million words"),
-            ((s.name, _share(s), figure(s.per_million, ",.0f", 1, "")) for s in part.senses),
+            ((s.name, share_text(s), rate_text(s)) for s in part.senses),
         )
     print(*_remarks(part), sep="\n")
     if part.basis != "count":
@@ -141,8 +133,8 @@ def _show_parts(parts: "list[PartEstimate]", query: "Query") -> None:
         advice = "" if part.basis == "count" else f"; {_advice(part, query.margin)}"
         about = (part.part, part.lines.total, part.lines.blind)
         for place, each in enumerate(_telling(part.groups)):
-            figures = (_share(each), _share(plain.get(each.name)))
-            rate = figure(each.per_million, ",.0f", 1, "")
+            figures = (share_text(each), share_text(plain.get(each.name)))
+            rate = rate_text(each)
             rows.append(
                 (*(("",) * 3 if place else about), each.name, *figures, rate)
                 + ("" if place else _basis(part) + advice,)
@@ -163,7 +155,7 @@ def _show_differences(word: "WordEstimate") -> None:
         ("first", "second", "group", "first less second, in points", "without contested"),
         (
             (each.first, each.second, each.group)
-            + tuple(figure(d, "+.1f", unit="") for d in (each.difference, each.without_contested))
+            + tuple(points_text(d) for d in (each.difference, each.without_contested))
             for each in word.differences
             if each.group in groups
         ),
@@ -204,38 +196,25 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
     for corpus, rounds in found.rounds.items():
         show_rounds(corpus, rounds, workspace)
     for corpus, name in () if found.rounds or found.frozen else short:
-        given = {"--word": name, "--margin": f"{query.margin:g}", "--by": query.by}
-        pairs = [*given.items(), *(("--where", w) for w in query.where), ("--workspace", workspace)]
-        rest = [str(text) for pair in pairs if pair[1] for text in pair]
-        print(f"Next: sense-tagger pre-annotate {shlex.join([corpus, *rest])}")
+        asked = ["--word", name, "--margin", f"{query.margin:g}"]
+        asked += ["--by", query.by] if query.by else []
+        asked += [text for condition in query.where for text in ("--where", condition)]
+        print(f"Next: {command(workspace, 'pre-annotate', corpus, *asked)}")
 
 
 def estimate(
     corpora: options.Corpora,
     word: options.Words = None,
-    by: Annotated[
-        str | None, Option("--by", help="Compare parts: author, year, genre, doc or a column.")
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        Option("--where", help="Only some lines: author=James, year=1700-1799, genre!=verse."),
-    ] = None,
-    regroup: Annotated[
-        list[str] | None,
-        Option("--regroup", help="Count a sense in another group: imagine=perceptual."),
-    ] = None,
-    notes: Annotated[
-        bool | None,
-        Option("--notes/--no-notes", help="Count footnotes and editors' matter, as by default."),
-    ] = None,
+    by: options.By = None,
+    where: options.Where = None,
+    regroup: options.Regroup = None,
+    notes: options.Notes = None,
     margin: Annotated[
         float | None, Option("--margin", help="Advise on reaching ± so many points. Default: 5.")
     ] = None,
     senses: Annotated[bool, Option("--senses", help="Show each fine sense too.")] = False,
     documents: Annotated[bool, Option("--documents", help="Show every document.")] = False,
-    over_documents: Annotated[
-        bool, Option("--over-documents", help="Add an interval for other documents like these.")
-    ] = False,
+    over_documents: options.OverDocuments = False,
     snapshot: Annotated[
         Path | None,
         Option("--snapshot", help="Freeze the finding in a .json file, to give as CORPUS later."),

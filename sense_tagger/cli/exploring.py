@@ -5,9 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import (
+    accuracy_text,
+    count,
+    percent,
+)
 from sense_tagger.cli import options
 from sense_tagger.cli.loop import Annotators, show_rounds
-from sense_tagger.cli.output import count, emit, percent, percent_with_interval, print_table
+from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.lines import Line
@@ -41,7 +46,7 @@ def _show_discovery(found: "Discovery") -> None:
     if test := found.test:
         print(
             "With one label for each cluster, accuracy on the test corpus is "
-            f"{percent_with_interval(test.accuracy, test.low, test.high)} on "
+            f"{accuracy_text(test)} on "
             f"{count(test.lines, 'line')}."
         )
 

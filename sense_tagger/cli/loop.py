@@ -1,6 +1,5 @@
 """The loop's commands: pre-annotate, teach and status."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import accuracy_text, count, percent
 from sense_tagger.cli import options
-from sense_tagger.cli.output import count, emit, percent, percent_with_interval, print_table
+from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
-    from sense_tagger.learning.scores import Accuracy
     from sense_tagger.workflows.lessons import Lesson
     from sense_tagger.workflows.status import Status
     from sense_tagger.workflows.teach import Taught
@@ -45,9 +44,8 @@ Adjudicator = Annotated[
 def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) -> None:
     from sense_tagger.annotation.page import KEYS
 
-    where = f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
     if not rounds:
-        print(f"No line is waiting.\nNext: sense-tagger estimate {shlex.quote(corpus)}{where}")
+        print(f"No line is waiting.\nNext: {command(workspace, 'estimate', corpus)}")
         return
     own = sense_tagger.server_status(workspace=workspace).url
     passwords = sense_tagger.annotator_passwords(workspace)
@@ -59,7 +57,7 @@ def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) 
         for each in theirs:
             print(f"   {each.word} ({count(each.lines, 'line')}): {each.url}")
         print()
-    print(f"Keys: {KEYS}\nNext: sense-tagger teach {shlex.quote(corpus)}{where}")
+    print(f"Keys: {KEYS}\nNext: {command(workspace, 'teach', corpus)}")
 
 
 def pre_annotate(
@@ -117,10 +115,6 @@ def pre_annotate(
     emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))
 
 
-def _accuracy(found: "Accuracy | None") -> str:
-    return percent_with_interval(found.accuracy, found.low, found.high) if found else "-"
-
-
 def _show_lesson(lesson: "Lesson") -> None:
     print(
         f"{lesson.word}: {count(lesson.labels, 'new label')} ({lesson.unsure} unsure); "
@@ -139,7 +133,7 @@ def _show_lesson(lesson: "Lesson") -> None:
     if lesson.after:
         print(
             f"  Accuracy on {count(lesson.after.lines, 'blind line')}, with 95% interval: "
-            f"before {_accuracy(lesson.before)}, after {_accuracy(lesson.after)}."
+            f"before {accuracy_text(lesson.before)}, after {accuracy_text(lesson.after)}."
         )
     elif not lesson.blind_left_out:
         print("  No blind line is labelled yet, so accuracy is not measured.")

@@ -6,8 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import (
+    accuracy_text,
+    count,
+    percent,
+)
 from sense_tagger.cli import options
-from sense_tagger.cli.output import count, emit, percent, percent_with_interval, print_table
+from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.learning.scores import Accuracy
@@ -83,8 +88,7 @@ def train(
 
 
 def _on_lines(found: "Accuracy") -> str:
-    share = percent_with_interval(found.accuracy, found.low, found.high)
-    return f"{share} on {count(found.lines, 'line')}"
+    return f"{accuracy_text(found)} on {count(found.lines, 'line')}"
 
 
 def _show_evaluation(evaluation: "Evaluation") -> None:

@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
+import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -40,13 +42,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console(width=None if terminal else 10_000).print(table)
 
 
-def percent(share: float | None, digits: int = 1) -> str:
-    return "-" if share is None else f"{100 * share:.{digits}f}%"
-
-
-def percent_with_interval(share: float, low: float, high: float) -> str:
-    return f"{percent(share)} ({100 * low:.1f} to {100 * high:.1f})"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def command(workspace: Path | None, *arguments: str) -> str:
+    """One to suggest, in the workspace that the user named."""
+    where = ["--workspace", str(workspace)] if workspace else []
+    return shlex.join(["sense-tagger", *arguments, *where])

@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 import sense_tagger
+from sense_tagger.analysis.figures import (
+    count,
+)
 from sense_tagger.cli import options
-from sense_tagger.cli.output import count, emit
+from sense_tagger.cli.output import emit
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.tag import Tagged

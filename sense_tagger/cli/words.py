@@ -1,6 +1,5 @@
 """The commands about words: word list and word add."""
 
-import shlex
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 import sense_tagger
 from sense_tagger.arguments import split_pair
 from sense_tagger.cli import options
-from sense_tagger.cli.output import emit, print_table
+from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.words import WordEntry
@@ -125,8 +124,7 @@ def word_add(
 
     def show(entry: "WordEntry") -> None:
         _show_word(entry)
-        command = "pre-annotate" if entry.senses else "discover"
-        where = f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
-        print(f"Next: sense-tagger {command} CORPUS --word {shlex.quote(entry.name)}{where}")
+        step = "pre-annotate" if entry.senses else "discover"
+        print(f"Next: {command(workspace, step, 'CORPUS', '--word', entry.name)}")
 
     emit(word, as_json, show)

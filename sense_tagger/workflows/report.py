@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from sense_tagger.analysis.figures import (
+    listed,
+)
 from sense_tagger.analysis.maps.projection import UNLABELLED_POINTS, WordMap, sample_lines
 from sense_tagger.analysis.report import methods
 from sense_tagger.analysis.report.content import Chapter, Content, Makeup, document_facts
@@ -150,8 +153,8 @@ def report(
             for word, sheets in evidence
             if word.name in estimates
         ]
-    subject = methods.listed([f"‘{word}’" for word in estimates])
-    title = title or f"The senses of {subject} in {methods.listed(names)}"
+    subject = listed([f"‘{word}’" for word in estimates])
+    title = title or f"The senses of {subject} in {listed(names)}"
     with written_whole(Path(output).expanduser()) as draft:
         write_report(draft, Content(title, date.today().isoformat(), query, makeups, chapters))
     if csv:

@@ -5,6 +5,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
+from sense_tagger.analysis.shares.sheet import PRELIMINARY_BELOW
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import PHILO, Corpus, known_corpora, resolve_corpus
 from sense_tagger.workspace.index import corpus_size, orphans
@@ -25,7 +26,6 @@ _WHAT_HAPPENED = {
     State.BLANK: "confirmed in Doccano with none of our labels; they may be sent again",
     State.PENDING: "not sent, as a command was interrupted; `pre-annotate` or `teach` sends them",
 }
-_BLIND_LINES_FOR_A_FINDING = 50
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -
     rounds = count_states(workspace, corpus, word).values()
     waiting = [sum(states[state] for state in WAITING) for states in rounds]
     enough = lessons and lessons[-1]["stopped_paying"]
-    if lessons and enough and len(labelling.blind) >= _BLIND_LINES_FOR_A_FINDING:
+    if lessons and enough and len(labelling.blind) >= PRELIMINARY_BELOW:
         command = "estimate"
     elif rounds and (any(waiting) or len(labelling.in_force) < lines):
         command = "teach"

@@ -4,6 +4,10 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from platform import python_version
 
+from sense_tagger.analysis.figures import (
+    count,
+    listed,
+)
 from sense_tagger.analysis.shares.findings import Basis, PartEstimate
 from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.analysis.shares.sheet import Sheet
@@ -22,14 +26,6 @@ _HEADS = {
     "tied": "a multilayer perceptron, retrained from the bundled one,",
     "centroid": "a nearest-centroid classifier",
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def listed(names: Sequence[str], joined_by: str = "and") -> str:
-    return f" {joined_by} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def encoder_name(features: Features) -> str:
@@ -61,12 +57,12 @@ def _sampling(sheet: Sheet, part: PartEstimate, labelling: Labelling) -> Iterato
     }
     if lines.blind:
         how = " or ".join(text for role, text in drawn.items() if role in roles)
-        yield f"The blind sample has {counted(lines.blind, 'line')}, {how or 'in random order'}."
+        yield f"The blind sample has {count(lines.blind, 'line')}, {how or 'in random order'}."
     if lines.counted:
         other = "other labelled line" if lines.blind else "labelled line"
-        yield f"We counted {counted(lines.counted, other)} exactly."
+        yield f"We counted {count(lines.counted, other)} exactly."
     doubtful = {"unsure line": lines.unsure, "disputed line": lines.disputed}
-    if left_out := listed([counted(size, kind) for kind, size in doubtful.items() if size]):
+    if left_out := listed([count(size, kind) for kind, size in doubtful.items() if size]):
         yield f"We left out {left_out} where the group stayed open."
     if part.basis == Basis.MODEL and part.model:
         yield "With no blind line, the shares are the model's count: they may be biased."
@@ -90,13 +86,13 @@ def _labellers(sheet: Sheet, labelling: Labelling) -> Iterator[str]:
 def describe_corpus(
     sheet: Sheet, part: PartEstimate, labelling: Labelling, rounds: int, synthetic: bool
 ) -> Iterator[str]:
-    size = f" in {counted(part.words, 'word')}" if part.words else ""
+    size = f" in {count(part.words, 'word')}" if part.words else ""
     kind = ", which is synthetic text," if synthetic else ""
-    yield f"The corpus {sheet.corpus}{kind} gave {counted(part.lines.total, 'line')}{size}."
+    yield f"The corpus {sheet.corpus}{kind} gave {count(part.lines.total, 'line')}{size}."
     yield from _sampling(sheet, part, labelling)
     yield from _labellers(sheet, labelling)
     if rounds:
-        yield f"Lines went to Doccano in {counted(rounds, 'round')}."
+        yield f"Lines went to Doccano in {count(rounds, 'round')}."
 
 
 def describe_model(tagger: Tagger) -> str:
@@ -104,7 +100,7 @@ def describe_model(tagger: Tagger) -> str:
     seed = f" with seed {tagger.about['seed']}" if "seed" in tagger.about else ""
     return (
         f"Predictions are by the model ‘{tagger.name}’: {head} on vectors from "
-        f"{encoder_name(tagger.settings)}, trained on {counted(len(tagger.trained_on), 'line')}"
+        f"{encoder_name(tagger.settings)}, trained on {count(len(tagger.trained_on), 'line')}"
         f"{seed}."
     )
 

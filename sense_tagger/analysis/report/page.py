@@ -11,11 +11,11 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from sense_tagger.analysis import collocates
+from sense_tagger.analysis import collocates, figures
 from sense_tagger.analysis.maps.marks import PLAIN, Finish
 from sense_tagger.analysis.maps.page_data import map_data
 from sense_tagger.analysis.maps.projection import WordMap
-from sense_tagger.analysis.report import content, methods, share_tables
+from sense_tagger.analysis.report import content, share_tables
 from sense_tagger.analysis.report.concordance import concordance_data
 from sense_tagger.analysis.uses import Level, Shown, without_folders
 from sense_tagger.corpus.tables import write_table
@@ -23,10 +23,6 @@ from sense_tagger.words import DATA
 
 PAGE_SUFFIXES = (".html", ".htm")
 _FILES = DATA / "report"
-
-
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
 
 
 def _stacked(figure: str) -> Markup:
@@ -51,13 +47,13 @@ def _templates() -> Environment:
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     templates.filters |= {
         "number": "{:,}".format,
-        "percent": _percent,
-        "counted": methods.counted,
-        "listed": methods.listed,
+        "percent": figures.percent,
+        "counted": figures.count,
+        "listed": figures.listed,
         "without_folders": without_folders,
-        "limits": share_tables.with_limits,
-        "share": share_tables.share_text,
-        "rate": share_tables.rate_text,
+        "limits": figures.with_limits,
+        "share": figures.share_text,
+        "rate": figures.rate_text,
         "basis": share_tables.basis_text,
         "stacked": _stacked,
     }
@@ -91,7 +87,7 @@ def _write(path: Path, template: str, scripts: Sequence[str], **values: Any) -> 
 
 
 def write_map_page(path: Path, maps: Sequence[WordMap], level: Level) -> None:
-    names = methods.listed([f"‘{each.word.name}’" for each in maps])
+    names = figures.listed([f"‘{each.word.name}’" for each in maps])
     _write(path, "map_page.html", ["map.js"], title=f"Map of {names}", maps=maps, level=level)
 
 

@@ -3,8 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from sense_tagger.analysis.figures import (
+    NO_FIGURE,
+    rate_text,
+    share_text,
+)
 from sense_tagger.analysis.intervals import Interval
-from sense_tagger.analysis.shares.findings import Basis, PartEstimate, Share, WordEstimate
+from sense_tagger.analysis.shares.findings import Basis, PartEstimate, WordEstimate
 from sense_tagger.analysis.uses import without_folders
 
 COLUMNS = (
@@ -23,27 +28,6 @@ _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
 }
-
-
-def with_limits(
-    found: Interval | None, form: str = ".1f", scale: int = 100, unit: str = "%"
-) -> str:
-    """A share by default, with its interval where it has one."""
-    if found is None:
-        return "–"
-    found = found.scaled(scale)
-    limits = "" if found.low is None else f" ({found.low:{form}} to {found.high:{form}})"
-    return f"{found.value:{form}}{unit}{limits}"
-
-
-def share_text(found: Share | None) -> str:
-    if found and not found.share and found.coarse_labels:
-        return "needs finer labels"
-    return with_limits(found.share if found else None)
-
-
-def rate_text(found: Share) -> str:
-    return with_limits(found.per_million, ",.0f", 1, "")
 
 
 def basis_text(part: PartEstimate) -> str:
@@ -94,9 +78,9 @@ def _tabular(word: WordEstimate) -> Iterator[str]:
                     "" if place else basis,
                 )
             )
-    used = [n for n in range(len(columns)) if n < 3 or any(row[n] != "–" for row in rows)]
+    used = [n for n in range(len(columns)) if n < 3 or any(row[n] != NO_FIGURE for row in rows)]
     header, *body = (
-        " & ".join(escape_latex(row[n]).replace("–", "--") for n in used) + r" \\"
+        " & ".join(escape_latex(row[n]).replace(NO_FIGURE, "--") for n in used) + r" \\"
         for row in ([name for name, _ in columns], *rows)
     )
     yield rf"% Shares of '{word.word}'"

@@ -25,11 +25,10 @@ from sense_tagger.analysis.shares.estimator import (
 )
 from sense_tagger.analysis.shares.parts import Part, Query, choose, fields_elsewhere
 from sense_tagger.analysis.shares.questions import Question, Questions, Tallier, questions_for
-from sense_tagger.analysis.shares.sheet import Sheet, Standing
+from sense_tagger.analysis.shares.sheet import PRELIMINARY_BELOW, Sheet, Standing
 from sense_tagger.lines import MODEL_LABELLED
 from sense_tagger.words import Word
 
-PRELIMINARY_BELOW = 50
 # Labels that are too coarse widen an interval, up to this share of the labels; then there is none.
 _MOST_COARSE = 0.05
 _MOST_COMPARED = 6

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+# An estimate from fewer blind lines than this is called preliminary.
+PRELIMINARY_BELOW = 50
+
 
 class Standing(StrEnum):
     """What a line is to the estimate."""
