@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sense_tagger.analysis.intervals import Interval
-    from sense_tagger.analysis.shares.findings import Share
+    from sense_tagger.analysis.shares.records import Share
     from sense_tagger.learning.scores import Accuracy
 
 NO_FIGURE = "–"

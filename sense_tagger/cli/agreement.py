@@ -49,9 +49,9 @@ def _show_sway(sway: "Sway") -> None:
         print(f"Too few to tell whether pre-labels sway people: {lines} are of like confidence.")
         return
     print(
-        f"On {lines} of like confidence, people agreed with the model in {with_limits(sway.shown)} when "
-        f"shown its answer, and in {with_limits(sway.hidden)} when not. The difference in points is "
-        f"{points_text(sway.difference)}."
+        f"On {lines} of like confidence, people agreed with the model in "
+        f"{with_limits(sway.shown)} when shown its answer, and in {with_limits(sway.hidden)} when "
+        f"not. The difference in points is {points_text(sway.difference)}."
     )
 
 

@@ -22,8 +22,8 @@ from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.analysis.shares.documents import DocumentCheck
-    from sense_tagger.analysis.shares.findings import PartEstimate, Share, WordEstimate
     from sense_tagger.analysis.shares.parts import Query
+    from sense_tagger.analysis.shares.records import PartEstimate, Share, WordEstimate
     from sense_tagger.workflows.estimate import Estimate
 
 _DOCUMENTS_SHOWN = 5
@@ -37,21 +37,12 @@ def _basis(part: "PartEstimate") -> str:
     return "a preliminary estimate" if part.preliminary else "an estimate"
 
 
-def _is_wider(part: "PartEstimate", margin: float) -> bool:
-    shares = (each.share.scaled(100) for each in part.groups if each.share)
-    return any((each.high or 0) - (each.low or 0) > 2 * margin for each in shares)
-
-
-def _needs_a_draw(part: "PartEstimate") -> bool:
-    return (part.more_blind_lines or 0) > part.lines.waiting + part.lines.skipped
-
-
 def _advice(part: "PartEstimate", margin: float) -> str:
     if part.more_blind_lines is None:
         return f"too few lines for ±{margin:g} points"
     if not part.more_blind_lines:
         proviso = ", once every line that was sent is answered"
-        return f"within ±{margin:g} points{proviso if _is_wider(part, margin) else ''}"
+        return f"within ±{margin:g} points{proviso if part.is_wider_than(margin) else ''}"
     return f"about {count(part.more_blind_lines, 'more blind line')} for ±{margin:g} points"
 
 
@@ -185,7 +176,7 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
                     f"{count(len(finer), 'label')} too coarse for these groups, such as on "
                     f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
                 )
-            if any(map(_needs_a_draw, own or [whole])):
+            if any(part.needs_a_draw for part in own or [whole]):
                 short.append((whole.corpus, word.word))
             print()
         if word.differences:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sense_tagger.analysis.shares.findings import WordEstimate, estimate_word
+from sense_tagger.analysis.shares.findings import estimate_word
 from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.analysis.shares.questions import check_regrouping
+from sense_tagger.analysis.shares.records import WordEstimate
 from sense_tagger.analysis.shares.snapshot import SUFFIX, Evidence, read_snapshot, write_snapshot
 from sense_tagger.annotation.rounds import OpenRound, plan_for
 from sense_tagger.annotation.servers import Servers

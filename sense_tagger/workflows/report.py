@@ -13,9 +13,9 @@ from sense_tagger.analysis.report import methods
 from sense_tagger.analysis.report.content import Chapter, Content, Makeup, document_facts
 from sense_tagger.analysis.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.analysis.report.share_tables import COLUMNS, share_latex, share_rows
-from sense_tagger.analysis.shares.findings import WordEstimate
 from sense_tagger.analysis.shares.parts import Query, choose, fields_elsewhere
 from sense_tagger.analysis.shares.questions import questions_for
+from sense_tagger.analysis.shares.records import WordEstimate
 from sense_tagger.analysis.shares.sheet import Sheet
 from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, without_folders
 from sense_tagger.corpus.tables import check_suffix, write_table

@@ -8,8 +8,8 @@ from sense_tagger.analysis.agreement import Answers, Measures
 from sense_tagger.analysis.collocates import Collocates, find_collocates
 from sense_tagger.analysis.maps.projection import WordMap
 from sense_tagger.analysis.ngrams import Ngrams, count_ngrams
-from sense_tagger.analysis.shares.findings import WordEstimate
 from sense_tagger.analysis.shares.parts import Query
+from sense_tagger.analysis.shares.records import WordEstimate
 from sense_tagger.analysis.sway import Sway
 from sense_tagger.analysis.uses import CorpusUses, Shown, without_folders
 from sense_tagger.corpus.scan import DocumentSummary

@@ -8,8 +8,8 @@ from sense_tagger.analysis.figures import (
     count,
     listed,
 )
-from sense_tagger.analysis.shares.findings import Basis, PartEstimate
 from sense_tagger.analysis.shares.parts import Query
+from sense_tagger.analysis.shares.records import Basis, PartEstimate
 from sense_tagger.analysis.shares.sheet import Sheet
 from sense_tagger.analysis.uses import without_folders
 from sense_tagger.lines import HUMAN, MODEL_LABELLED

@@ -52,6 +52,7 @@ def _templates() -> Environment:
         "listed": figures.listed,
         "without_folders": without_folders,
         "limits": figures.with_limits,
+        "accuracy": figures.accuracy_text,
         "share": figures.share_text,
         "rate": figures.rate_text,
         "basis": share_tables.basis_text,

@@ -9,7 +9,7 @@ from sense_tagger.analysis.figures import (
     share_text,
 )
 from sense_tagger.analysis.intervals import Interval
-from sense_tagger.analysis.shares.findings import Basis, PartEstimate, WordEstimate
+from sense_tagger.analysis.shares.records import Basis, PartEstimate, WordEstimate
 from sense_tagger.analysis.uses import without_folders
 
 COLUMNS = (

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from sense_tagger.analysis.intervals import Interval, difference
 from sense_tagger.analysis.shares.advice import lines_for_margin
-from sense_tagger.analysis.shares.documents import DocumentCheck, check_documents
+from sense_tagger.analysis.shares.documents import check_documents
 from sense_tagger.analysis.shares.estimator import (
     NO,
     OPEN,
@@ -25,6 +24,14 @@ from sense_tagger.analysis.shares.estimator import (
 )
 from sense_tagger.analysis.shares.parts import Part, Query, choose, fields_elsewhere
 from sense_tagger.analysis.shares.questions import Question, Questions, Tallier, questions_for
+from sense_tagger.analysis.shares.records import (
+    Basis,
+    Difference,
+    LineCounts,
+    PartEstimate,
+    Share,
+    WordEstimate,
+)
 from sense_tagger.analysis.shares.sheet import PRELIMINARY_BELOW, Sheet, Standing
 from sense_tagger.lines import MODEL_LABELLED
 from sense_tagger.words import Word
@@ -33,90 +40,6 @@ from sense_tagger.words import Word
 _MOST_COARSE = 0.05
 _MOST_COMPARED = 6
 _MOST_DOCUMENTS_TIMES_CELLS = 500_000
-
-
-class Basis(StrEnum):
-    # Labels and a blind sample, with an interval.
-    ESTIMATE = "estimate"
-    # Every line is labelled, and they stand for nothing else.
-    COUNT = "count"
-    # No blind line: the model's count, with no interval.
-    MODEL = "model"
-
-
-@dataclass(frozen=True)
-class Share:
-    """Of a group or sense. `share` is None where labels are too coarse, or no line counts."""
-
-    name: str
-    share: Interval | None
-    per_million: Interval | None = None
-    # What counting the model's predictions would give.
-    model_share: float | None = None
-    # With unsure and disputed lines all counted against it, and all for it.
-    unsure_range: tuple[float, float] | None = None
-    coarse_labels: int = 0
-
-
-@dataclass(frozen=True)
-class LineCounts:
-    total: int
-    # Labelled outside the blind sample, and counted exactly.
-    counted: int
-    blind: int
-    # These three are among the counted and blind lines.
-    model_labelled: int
-    unsure: int
-    disputed: int
-    # Blind lines with no answer: passed over, or not reached yet.
-    skipped: int
-    waiting: int
-    # Lines that no blind line speaks for. The interval allows them any sense.
-    unsampled: int
-
-
-@dataclass(frozen=True)
-class PartEstimate:
-    corpus: str
-    # The value of `by`; None for the corpus as a whole.
-    part: str | None
-    name: str
-    model: str | None
-    basis: Basis
-    preliminary: bool
-    is_sample: bool
-    lines: LineCounts
-    words: int | None
-    groups: list[Share]
-    without_contested: list[Share]
-    senses: list[Share]
-    documents: DocumentCheck | None
-    # For the margin asked. None where labelling every line would not reach it.
-    more_blind_lines: int | None
-    # What each condition of `where` matched.
-    chosen: list[str]
-
-
-@dataclass(frozen=True)
-class Difference:
-    """The share in `first` less the share in `second`."""
-
-    group: str
-    first: str
-    second: str
-    difference: Interval
-    without_contested: Interval | None
-
-
-@dataclass(frozen=True)
-class WordEstimate:
-    word: str
-    contested: list[str]
-    # Each corpus as a whole, followed by its parts.
-    parts: list[PartEstimate]
-    differences: list[Difference]
-    # By corpus, the ids of lines whose label is too coarse for a group's share.
-    need_finer: dict[str, list[str]]
 
 
 def _figure(limits: Limits, basis: Basis) -> Interval:
