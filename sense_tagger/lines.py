@@ -61,6 +61,15 @@ class Line:
         """Equal for lines that repeat the same words, in whatever document."""
         return wording_of(self.id)
 
+    def excerpt(self, before: int, after: int) -> tuple[str, str, str]:
+        """At most so many characters to each side, in whole words and on one line."""
+        left, right = self.left, self.right
+        if len(left) > before:
+            left = "… " + left[-before:].split(" ", 1)[-1]
+        if len(right) > after:
+            right = right[:after].rsplit(" ", 1)[0] + " …"
+        return left.replace("\n", " ¶ "), self.target, right.replace("\n", " ¶ ")
+
 
 @dataclass(frozen=True, slots=True)
 class Label:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -109,6 +109,10 @@ class Word:
                 "longer has; put it back, or list it under `formerly` in the sense that took its "
                 "place."
             ) from None
+
+    def in_order(self, senses: Collection[str]) -> tuple[str, ...]:
+        """As the file lists them."""
+        return tuple(name for name in self.sense_names if name in senses)
 
     def label_group(self, label: Label) -> str | None:
         """The group of a label; None if it is unsure or spans several groups."""

@@ -93,16 +93,6 @@ def in_order(word: Word, level: Level, answers: Iterable[str]) -> list[str]:
     return [name for name in dict.fromkeys((*known, *others, *UNDECIDED)) if name in found]
 
 
-def excerpt(line: Line, characters: int) -> tuple[str, str, str]:
-    """At most so many characters to each side, in whole words and on one line."""
-    left, right = line.left, line.right
-    if len(left) > characters:
-        left = "… " + left[-characters:].split(" ", 1)[-1]
-    if len(right) > characters:
-        right = right[:characters].rsplit(" ", 1)[0] + " …"
-    return left.replace("\n", " ¶ "), line.target, right.replace("\n", " ¶ ")
-
-
 def without_folders(text: str) -> str:
     """A full path, alone or in a list of names, would tell of its owner's machine."""
     return _FOLDERS.sub("", text)

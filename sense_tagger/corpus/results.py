@@ -81,7 +81,7 @@ def line_cells(line: Line, corpus: str) -> tuple[object, ...]:
 
 def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
     """A label's cells under EXPORT_COLUMNS, up to `role`."""
-    senses = "|".join(name for name in word.sense_names if name in label.senses) or UNSURE
+    senses = "|".join(word.in_order(label.senses)) or UNSURE
     group = word.label_group(label)
     return (
         *(*line_cells(label.line, corpus), senses, group, is_perceptual(group), label.origin),

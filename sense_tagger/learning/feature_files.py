@@ -15,6 +15,7 @@ from sense_tagger.words import Sense, Word
 
 UNLABELLED = "?"
 _TEXT_SUFFIXES = (".txt", ".tsv")
+SUFFIXES = (".npz", *_TEXT_SUFFIXES)
 _HEADER = ["id", "label", "word", "doc"]
 
 
@@ -22,13 +23,6 @@ def _label_text(label: Label | None) -> str:
     if not label or not label.senses:
         return UNLABELLED
     return "|".join(sorted(label.senses)) + (f"|={label.group}" if label.group else "")
-
-
-def check_suffix(path: Path) -> None:
-    if path.suffix.lower() not in (".npz", *_TEXT_SUFFIXES):
-        raise SenseTaggerError(
-            f"Vectors cannot be written to {path}; end it in .npz, .txt or .tsv."
-        )
 
 
 def write_features(
@@ -41,7 +35,9 @@ def write_features(
     ]
     with written_whole(path) as draft:
         if path.suffix.lower() == ".npz":
-            columns = {f"{name}s": np.array(c) for name, c in zip(_HEADER, zip(*rows))}  # noqa: B905
+            columns = {
+                f"{name}s": np.array([row[n] for row in rows]) for n, name in enumerate(_HEADER)
+            }
             with draft.open("wb") as file:
                 np.savez(file, allow_pickle=False, vectors=np.concatenate(list(parts)), **columns)
             return

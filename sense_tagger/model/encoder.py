@@ -33,6 +33,8 @@ def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
 class Encoder:
     """Loads its model only when it meets a window that the cache lacks."""
 
+    _cache_prefix = ""
+
     def __init__(self, settings: EncoderSettings, device: str) -> None:
         self.settings = settings
         self.device = resolve_device(device)
@@ -58,7 +60,7 @@ class Encoder:
     @property
     def cache(self) -> VectorCache:
         made_by = f"{RUNNER_VERSION}{self._checkpoint.resolve()}{self.settings.key}{self.device}"
-        return VectorCache(digest(made_by, 16))
+        return VectorCache(self._cache_prefix + digest(made_by, 16))
 
     def windows(self, lines: Iterable[Line]) -> list[Window]:
         return [sentence_window(line, self.settings.left, self.settings.right) for line in lines]

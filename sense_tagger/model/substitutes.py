@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import Line, digest
+from sense_tagger.lines import Line
 from sense_tagger.model.checkpoints import checkpoint_folder
 from sense_tagger.model.encoder import Encoder, chunks
 from sense_tagger.model.pieces import Splitter
-from sense_tagger.model.runners import RUNNER_VERSION, read_config
+from sense_tagger.model.runners import read_config
 from sense_tagger.model.settings import EncoderSettings
-from sense_tagger.model.vector_cache import VectorCache
 from sense_tagger.model.windows import Window
 
 _PER_LINE = 50
@@ -41,6 +40,8 @@ class _MaskingSplitter(Splitter):
 class Substituter(Encoder):
     """An encoder with all of its layers, whose vector for a line lists the likeliest pieces."""
 
+    _cache_prefix = "substitutes-"
+
     def __init__(self, settings: EncoderSettings, device: str) -> None:
         layers = read_config(checkpoint_folder(settings.name)).get("num_hidden_layers", 1)
         super().__init__(replace(settings, layers=layers), device)
@@ -48,11 +49,6 @@ class Substituter(Encoder):
     @cached_property
     def splitter(self) -> _MaskingSplitter:
         return _MaskingSplitter(self._checkpoint, self.settings)
-
-    @property
-    def cache(self) -> VectorCache:
-        made_by = f"{RUNNER_VERSION}{self._checkpoint.resolve()}{self.settings.key}{self.device}"
-        return VectorCache(f"substitutes-{digest(made_by, 16)}")
 
     @cached_property
     def _head(self) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
@@ -82,11 +82,11 @@ def _encoded(method: Method, word: Word, labels: Sequence[Label]) -> Examples:
     return encode_labels(word, labels, method.features(word), method.device)
 
 
-def score_model(workspace: Workspace, corpus: Corpus, word: Word, model: Any, device: str) -> Run:
-    tagger, labels = (
-        load_tagger(workspace, word, model, device),
-        decided_labels(workspace, corpus, word),
-    )
+def score_model(
+    workspace: Workspace, corpus: Corpus, word: Word, model: str | Path, device: str
+) -> Run:
+    tagger = load_tagger(workspace, word, model, device)
+    labels = decided_labels(workspace, corpus, word)
     unseen = [label for label in labels if not tagger.has_learned(label.line)]
     if not unseen:
         raise SenseTaggerError(

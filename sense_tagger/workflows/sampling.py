@@ -1,7 +1,7 @@
 """Work out what each line is to an estimate, from the blind order, the rounds and the labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from sense_tagger.analysis.shares.sheet import Answer, Row, Sheet, SheetDocument, Standing
 from sense_tagger.lines import HUMAN, Label, Line
@@ -20,19 +20,15 @@ _CELL_OF_THE_REST = -1.0
 Cells = Mapping[str, str]
 
 
-def _in_order(word: Word, senses: Collection[str]) -> tuple[str, ...]:
-    return tuple(name for name in word.sense_names if name in senses)
-
-
 def _called(word: Word, name: str | None) -> Answer:
     """A prediction names a sense or a group. With no model, any sense is possible."""
-    return Answer(_in_order(word, word.senses_called.get(name or "", word.sense_names)))
+    return Answer(word.in_order(word.senses_called.get(name or "", word.sense_names)))
 
 
 def _labels(word: Word, labelling: Labelling) -> dict[str, tuple[Answer, str]]:
     """By line, its answer and the origin of that."""
     found = {
-        line: (Answer(_in_order(word, label.senses), label.group), label.origin)
+        line: (Answer(word.in_order(label.senses), label.group), label.origin)
         for line, label in labelling.in_force.items()
     }
     for line in labelling.disputed:
@@ -40,7 +36,7 @@ def _labels(word: Word, labelling: Labelling) -> dict[str, tuple[Answer, str]]:
         history = [label for label in history if label.origin == HUMAN] or history
         latest: Iterable[Label] = {label.annotator: label for label in history}.values()
         senses = {sense for label in latest for sense in label.senses}
-        found[line] = (Answer(_in_order(word, senses), disputed=True), history[-1].origin)
+        found[line] = (Answer(word.in_order(senses), disputed=True), history[-1].origin)
     return found
 
 

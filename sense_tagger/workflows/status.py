@@ -64,14 +64,12 @@ def notices(workspace: Workspace, corpus: Corpus, word: Word) -> list[str]:
 
 
 def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -> WordStatus:
-    labelling, lessons = (
-        read_labelling(workspace, corpus, word),
-        read_lessons(workspace, corpus, word),
-    )
+    labelling = read_labelling(workspace, corpus, word)
+    lessons = read_lessons(workspace, corpus, word)
     rounds = count_states(workspace, corpus, word).values()
     waiting = [sum(states[state] for state in WAITING) for states in rounds]
     enough = lessons and lessons[-1]["stopped_paying"]
-    if lessons and enough and len(labelling.blind) >= PRELIMINARY_BELOW:
+    if enough and len(labelling.blind) >= PRELIMINARY_BELOW:
         command = "estimate"
     elif rounds and (any(waiting) or len(labelling.in_force) < lines):
         command = "teach"

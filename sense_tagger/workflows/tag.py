@@ -35,7 +35,7 @@ class Tagged:
 
 def _from_label(corpus: str, line: Line, word: Word, label: Label, chances: dict) -> TaggedLine:
     group = word.label_group(label) if label.senses else UNSURE
-    sense = "|".join(name for name in word.sense_names if name in label.senses)
+    sense = "|".join(word.in_order(label.senses))
     if len(label.senses) > 1 and label.senses == word.groups.get(group or ""):
         sense = ""
     chance = round(min(chances[group], 1), 4) if group in chances else None

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from sense_tagger.corpus.tables import check_suffix
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.learning.feature_files import check_suffix, write_features
+from sense_tagger.learning.feature_files import SUFFIXES, write_features
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
@@ -34,7 +35,7 @@ def vectors(
     workspace: WorkspacePath = None,
 ) -> Vectors:
     """Blind labels are left out, as whatever reads the file may train on it."""
-    check_suffix(Path(output))
+    check_suffix(Path(output), SUFFIXES)
     method = choose_method(preset, device=device)
     with open_workspace(workspace) as store:
         found, present = open_corpus(store, corpus, words)

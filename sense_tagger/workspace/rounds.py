@@ -97,12 +97,8 @@ def project_for(
 ) -> Project:
     """The one project for this corpus, word, annotator and set of choices."""
     for project in read_projects(workspace, corpus, word):
-        wanted = (project.annotator, project.server, project.choices) == (
-            annotator,
-            server,
-            choices,
-        )
-        if wanted and not project.deleted:
+        has = (project.annotator, project.server, project.choices)
+        if has == (annotator, server, choices) and not project.deleted:
             return project
     names = {"corpus": corpus.name, "word": word.name, "annotator": annotator, "server": server}
     number = workspace.insert("projects", **names, choices=json.dumps(choices))

@@ -7,7 +7,7 @@ import numpy as np
 
 from sense_tagger.analysis.maps.marks import INK, finishes_for, marks_for
 from sense_tagger.analysis.maps.projection import WordMap
-from sense_tagger.analysis.uses import LEVELS, Shown, excerpt
+from sense_tagger.analysis.uses import LEVELS, Shown
 
 _CONTEXT = 110
 
@@ -25,7 +25,9 @@ def map_data(found: WordMap) -> dict[str, Any]:
         uses, titles = panel.drawn.uses, panel.drawn.titles
         x, y = (0.5 + (panel.points - middle) / np.where(spread, spread, 1)).round(3).T.tolist()
         columns = {level: [answers[level][use.answer(level)] for use in uses] for level in LEVELS}
-        lines = [(*excerpt(use.line, _CONTEXT), titles.get(use.line.doc, "")) for use in uses]
+        lines = [
+            (*use.line.excerpt(_CONTEXT, _CONTEXT), titles.get(use.line.doc, "")) for use in uses
+        ]
         panels.append(
             {"x": x, "y": y, "source": [sources[use.source] for use in uses], "answer": columns}
             | {"lines": lines if panel.drawn.shown == Shown.LINES else None}

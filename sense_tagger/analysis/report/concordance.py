@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sense_tagger.analysis.uses import SOURCES, CorpusUses, Shown, excerpt, in_order
+from sense_tagger.analysis.uses import SOURCES, CorpusUses, Shown, in_order
 from sense_tagger.words import Word
 
 # Characters of context to each side. A long concordance gets fewer, to keep the file small.
@@ -23,7 +23,7 @@ def concordance_data(word: Word, corpora: Sequence[CorpusUses]) -> dict[str, Any
     if not rows:
         return None
     reach = _CONTEXT if len(rows) < _LONG_FROM else _SHORT_CONTEXT
-    left, target, right = zip(*(excerpt(use.line, reach) for _, use in rows), strict=True)
+    left, target, right = zip(*(use.line.excerpt(reach, reach) for _, use in rows), strict=True)
     groups, senses = [use.group for _, use in rows], [use.sense for _, use in rows]
     return {
         "left": left,
