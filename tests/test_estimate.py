@@ -288,3 +288,11 @@ def test_a_margin_and_finer_labels_go_through_doccano(served, essays):
     [found] = sense_tagger.estimate(essays, "see", **options).words
     assert share(found.parts[0]).high == pytest.approx(1) and not found.need_finer
     assert len(stored(served, essays)[0].blind) == parts[0].lines.waiting
+
+
+def test_a_settled_answer_does_not_come_back_in_a_later_dispute(study):
+    study.answer(sent := study.send(blind=1000), lambda line: "eyes")
+    settled = Label(sent[0].line, frozenset(["understand"]), "bo", settles=True)
+    add_labels(study.space, "essays", [settled, Label(sent[0].line, frozenset(["regard"]), "cy")])
+    part = study.whole()
+    assert part.lines.disputed == 1 and share(part).value == pytest.approx(1 - 1 / len(sent))

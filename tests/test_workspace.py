@@ -14,8 +14,15 @@ from sense_tagger import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED, Label, Line
 from sense_tagger.workflows.opening import open_corpus
 from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
+from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.index import read_lines
-from sense_tagger.workspace.labels import add_labels, label_in_force, read_labelling
+from sense_tagger.workspace.labels import (
+    add_labels,
+    decisions,
+    label_in_force,
+    read_labelling,
+    training_labels,
+)
 from sense_tagger.workspace.store import open_workspace
 
 LINE = Line("a-b", "see", "d", 0, 3, "", "see", "")
@@ -114,3 +121,19 @@ def test_a_second_command_waits_its_turn(essays, tmp_path):
     second.communicate(timeout=60)
     assert sense_tagger.status().words[0].corpus == "mine"
     assert (tmp_path / "workspace" / ".gitignore").read_text() == "*\n"
+
+
+def test_a_dispute_is_between_the_answers_that_still_count():
+    settled = [label("a"), label("b", "two"), label("c", "three", settles=True)]
+    history = [label("z", "model", MODEL_LABELLED), *settled, label("b", "four"), label("", "five")]
+    assert label_in_force(history) is None
+    assert [each.annotator for each in decisions(history)] == ["three", "four"]
+
+
+def test_a_persons_label_trains_where_another_corpus_has_a_models_for_the_line(tmp_path):
+    for name, sense, origin in (("ours", "eyes", HUMAN), ("theirs", "regard", MODEL_LABELLED)):
+        (tmp_path / "labels.csv").write_text(f"text,sense\nI see it,{sense}\n")
+        sense_tagger.import_labels(name, "labels.csv", origin=origin)
+    with open_workspace(None) as space:
+        labels = training_labels(space, known_corpora(space).values(), space.words("see")[0])
+    assert [each.senses for each in labels] == [{"eyes"}]

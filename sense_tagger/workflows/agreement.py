@@ -16,7 +16,7 @@ from sense_tagger.words import Word
 from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_cells, read_lines
-from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.labels import latest_labels, read_labelling
 from sense_tagger.workspace.rounds import read_projects, read_sendings
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -116,7 +116,7 @@ def _of_labels(word: Word, history: Mapping[str, Sequence[Label]]) -> WordAgreem
     groups, choices, differing = [], [], []
     for line, labels in history.items():
         human = [label for label in labels if label.origin == HUMAN]
-        latest = {label.annotator: label for label in human if not label.settles}
+        latest = latest_labels(label for label in human if not label.settles)
         if len(latest) < 2:
             continue
         choices.append({name: _choice(word, label) for name, label in latest.items()})

@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from sense_tagger.analysis.shares.sheet import Answer, Row, Sheet, SheetDocument, Standing
-from sense_tagger.lines import HUMAN, Label, Line
+from sense_tagger.lines import HUMAN, Line
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
 from sense_tagger.workspace.blind_order import BLIND, RANDOM, TRAINING, Place, read_order
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_cells, read_lines, read_summaries
-from sense_tagger.workspace.labels import Labelling, read_labelling
+from sense_tagger.workspace.labels import Labelling, decisions, read_labelling
 from sense_tagger.workspace.rounds import WAITING, Kind, Sending, last_plan, read_sendings
 from sense_tagger.workspace.store import Workspace
 
@@ -32,11 +32,9 @@ def _labels(word: Word, labelling: Labelling) -> dict[str, tuple[Answer, str]]:
         for line, label in labelling.in_force.items()
     }
     for line in labelling.disputed:
-        history = labelling.history[line]
-        history = [label for label in history if label.origin == HUMAN] or history
-        latest: Iterable[Label] = {label.annotator: label for label in history}.values()
-        senses = {sense for label in latest for sense in label.senses}
-        found[line] = (Answer(word.in_order(senses), disputed=True), history[-1].origin)
+        rivals = decisions(labelling.history[line])
+        senses = {sense for label in rivals for sense in label.senses}
+        found[line] = (Answer(word.in_order(senses), disputed=True), rivals[-1].origin)
     return found
 
 

@@ -19,7 +19,12 @@ from sense_tagger.workflows.sending import NextRound
 from sense_tagger.workflows.status import notices
 from sense_tagger.workflows.training import loop_method, training_examples
 from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.labels import Labelling, corpora_trained_together, training_labels
+from sense_tagger.workspace.labels import (
+    Labelling,
+    corpora_trained_together,
+    decisions,
+    training_labels,
+)
 from sense_tagger.workspace.rounds import Kind, read_projects
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -42,8 +47,8 @@ def _answer(word: Word, label: Label) -> str:
 
 def _disputes(word: Word, labelling: Labelling) -> Iterator[tuple[Line, str]]:
     for line in labelling.disputed:
-        latest = {label.annotator: label for label in labelling.history[line]}.values()
-        answers = " / ".join(sorted({_answer(word, label) for label in latest}))
+        rivals = decisions(labelling.history[line])
+        answers = " / ".join(sorted({_answer(word, label) for label in rivals}))
         yield labelling.history[line][-1].line, f"Annotators differ: {answers}. You settle it."
 
 

@@ -49,14 +49,27 @@ def read_labels(workspace: Workspace, corpus: Corpus, word: Word, after: int = 0
     ]
 
 
-def label_in_force(history: Sequence[Label]) -> Label | None:
-    """What a line's labels, oldest first, come to. None while annotators contradict each other."""
+def latest_labels(labels: Iterable[Label]) -> dict[str, Label]:
+    """By annotator, the last of these labels."""
+    return {label.annotator: label for label in labels}
+
+
+def _still_counting(history: Sequence[Label]) -> Sequence[Label]:
+    """People's labels go before a model's, and one that settles goes before all earlier ones."""
     history = [label for label in history if label.origin == HUMAN] or history
     settled = max((place for place, label in enumerate(history) if label.settles), default=0)
-    latest = {label.annotator: label for label in history[settled:]}
-    decided = [label for label in latest.values() if label.senses]
-    if not decided:
-        return history[-1]
+    return history[settled:]
+
+
+def decisions(history: Sequence[Label]) -> list[Label]:
+    """Each annotator's present answer to a line, *unsure* apart. They may contradict each other."""
+    return [label for label in latest_labels(_still_counting(history)).values() if label.senses]
+
+
+def label_in_force(history: Sequence[Label]) -> Label | None:
+    """What a line's labels, oldest first, come to. None while annotators contradict each other."""
+    if not (decided := decisions(history)):
+        return _still_counting(history)[-1]
     shared = frozenset.intersection(*(label.senses for label in decided))
     return replace(decided[-1], senses=shared) if shared else None
 
@@ -111,8 +124,10 @@ def corpora_trained_together(workspace: Workspace, corpus: Corpus) -> list[Corpu
 
 def training_labels(workspace: Workspace, corpora: Iterable[Corpus], word: Word) -> list[Label]:
     """The decided labels that may train. A line that two corpora share is given once."""
-    labellings = [read_labelling(workspace, corpus, word) for corpus in corpora]
-    labels = {
-        line: label for each in labellings for line, label in each.training.items() if label.senses
-    }
+    labels: dict[str, Label] = {}
+    for corpus in corpora:
+        for line, label in read_labelling(workspace, corpus, word).training.items():
+            by_person = line in labels and labels[line].origin == HUMAN
+            if label.senses and (label.origin == HUMAN or not by_person):
+                labels[line] = label
     return list(labels.values())
