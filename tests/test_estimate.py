@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -296,3 +297,14 @@ def test_a_settled_answer_does_not_come_back_in_a_later_dispute(study):
     add_labels(study.space, "essays", [settled, Label(sent[0].line, frozenset(["regard"]), "cy")])
     part = study.whole()
     assert part.lines.disputed == 1 and share(part).value == pytest.approx(1 - 1 / len(sent))
+
+
+def test_renaming_a_document_changes_no_figure_and_strands_no_waiting_line(study):
+    sent = study.send(blind=80)
+    study.answer(sent[:60])
+    before = study.whole()
+    for essay in list(study.folder.glob("*.txt"))[:3]:
+        essay.rename(essay.with_stem(f"{essay.stem}-renamed"))
+    after = study.whole()
+    assert after.lines == before.lines and after.lines.waiting == 20
+    assert astuple(share(after)) == pytest.approx(astuple(share(before)))

@@ -13,12 +13,14 @@ from sense_tagger.lines import Line, digest, wording_of
 from sense_tagger.progress import log, track
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus
+from sense_tagger.workspace.rounds import rename_sent_lines
 from sense_tagger.workspace.store import Workspace
 
 # Like `map`, but free to work elsewhere. It keeps the order.
 ScanAll = Callable[[Callable[[Source], Scan], Sequence[Source]], Iterable[Scan]]
 
 _LINE = "id, word, doc, start, end, left, target, right, in_note"
+_ABOUT_LINES = ("labels", "blind_order")
 _IN_ORDER = "FROM lines INDEXED BY lines_in_order WHERE corpus = ?"
 
 
@@ -60,7 +62,8 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
             # A file that repeats another's lines is read anew each time, in case the other goes.
             signature = f"{source.signature}/{sought}" if complete else ""
             workspace.insert("files", corpus=corpus.name, key=source.key, signature=signature)
-    _follow_renamed_documents(workspace, corpus)
+    # The blind order can be as long as the corpus, so it is searched only after a change.
+    _follow_renamed_documents(workspace, corpus, with_order=bool(stale or gone))
     if (stale or gone) and (lost := sum(map(len, orphans(workspace, corpus).values()))):
         log.info(
             "%d labelled lines are no longer in %s. Their labels are kept, train and export, but "
@@ -98,11 +101,11 @@ def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> b
     return added == len(scan.lines)
 
 
-def orphans(workspace: Workspace, corpus: Corpus) -> dict[str, list[str]]:
-    """By word, the ids of labelled lines that the corpus no longer has."""
+def orphans(workspace: Workspace, corpus: Corpus, table: str = "labels") -> dict[str, list[str]]:
+    """By word, the ids of lines that `table` knows and the corpus no longer has."""
     rows = workspace.execute(
-        "SELECT DISTINCT word, line_id FROM labels WHERE corpus = ? AND NOT EXISTS (SELECT 1 FROM "
-        "lines WHERE corpus = labels.corpus AND word = labels.word AND id = labels.line_id)",
+        f"SELECT DISTINCT word, line_id FROM {table} AS own WHERE corpus = ? AND NOT EXISTS "
+        "(SELECT 1 FROM lines WHERE corpus = own.corpus AND word = own.word AND id = own.line_id)",
         corpus.name,
     )
     found = defaultdict(list)
@@ -124,32 +127,29 @@ def ids_worded_like(workspace: Workspace, corpus: Corpus, word: str, identifier:
     return [row["id"] for row in rows]
 
 
-def _follow_renamed_documents(workspace: Workspace, corpus: Corpus) -> None:
-    """Renaming a file changes its lines' ids. Where the wording leaves no doubt, labels follow."""
-    at_line = "corpus = ? AND word = ? AND line_id = ?"
-    for word, identifiers in orphans(workspace, corpus).items():
-        for old in identifiers:
-            namesakes = ids_worded_like(workspace, corpus, word, old)
-            if len(namesakes) != 1:
-                continue
-            new = namesakes[0]
-            if any(
-                workspace.value(f"SELECT 1 FROM {table} WHERE {at_line}", corpus.name, word, new)
-                for table in ("labels", "blind_order")
-            ):
-                continue
+def _follow_renamed_documents(workspace: Workspace, corpus: Corpus, with_order: bool) -> None:
+    """Renaming a file changes its lines' ids. Where the wording leaves no doubt, all follows."""
+    for table in _ABOUT_LINES if with_order else ("labels",):
+        for word, identifiers in orphans(workspace, corpus, table).items():
+            new_ids = {}
             with workspace.transaction():
-                for table in ("labels", "blind_order"):
-                    sql = f"UPDATE {table} SET line_id = ? WHERE {at_line}"
-                    workspace.execute(sql, new, corpus.name, word, old)
-                workspace.execute(
-                    "UPDATE sendings SET line_id = ? WHERE line_id = ? AND round IN "
-                    "(SELECT id FROM rounds WHERE corpus = ? AND word = ?)",
-                    new,
-                    old,
-                    corpus.name,
-                    word,
-                )
+                for old in identifiers:
+                    namesakes = ids_worded_like(workspace, corpus, word, old)
+                    if len(namesakes) == 1 and _move(workspace, corpus, word, old, namesakes[0]):
+                        new_ids[old] = namesakes[0]
+                rename_sent_lines(workspace, corpus, word, new_ids)
+
+
+def _move(workspace: Workspace, corpus: Corpus, word: str, old: str, new: str) -> bool:
+    """False if the new line has labels or a place in the blind order of its own."""
+    at_line, about = "corpus = ? AND word = ? AND line_id = ?", (corpus.name, word)
+    if any(
+        workspace.value(f"SELECT 1 FROM {t} WHERE {at_line}", *about, new) for t in _ABOUT_LINES
+    ):
+        return False
+    for table in _ABOUT_LINES:
+        workspace.execute(f"UPDATE {table} SET line_id = ? WHERE {at_line}", new, *about, old)
+    return True
 
 
 def read_lines(workspace: Workspace, corpus: Corpus, words: Iterable[Word]) -> Iterator[Line]:

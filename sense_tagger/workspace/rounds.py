@@ -172,6 +172,19 @@ def save_sendings(workspace: Workspace, sendings: Iterable[Sending]) -> None:
     )
 
 
+def rename_sent_lines(
+    workspace: Workspace, corpus: Corpus, word: str, new_ids: Mapping[str, str]
+) -> None:
+    sent = workspace.execute(
+        "SELECT key, line_id FROM sendings JOIN rounds ON round = rounds.id "
+        "WHERE corpus = ? AND word = ?",
+        corpus.name,
+        word,
+    )
+    renamed = [(new_ids[line], key) for key, line in sent if line in new_ids]
+    workspace.execute_many("UPDATE sendings SET line_id = ? WHERE key = ?", renamed)
+
+
 def count_states(workspace: Workspace, corpus: Corpus, word: Word) -> dict[int, Counter[State]]:
     """For each round, how many of its sendings are in each state."""
     rows = workspace.execute(
