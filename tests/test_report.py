@@ -167,3 +167,26 @@ def test_latex_and_paths():
     assert escape_latex("[a\\b\n~") == r"{[}a\textbackslash{}b \textasciitilde{}"
     assert without_folders(r"Only doc: C:\My files\a.txt; /x/b; c/d.") == "Only doc: a.txt; b; c/d."
     assert without_folders("Either/Or") == "Either/Or"
+
+
+@pytest.mark.parametrize("bring", [sense_tagger.import_labels, sense_tagger.add_corpus])
+@pytest.mark.parametrize(
+    ("name", "file", "licensed"),
+    [
+        ("bnc-gold", "mine/rows.csv", True),
+        ("mine", "mine/SEP_see.csv", True),
+        ("mine", "acprose/rows.csv", True),
+        ("Joseph", "separate/rows.csv", False),
+    ],
+)
+def test_a_table_is_licensed_by_its_name_its_file_or_its_folder(bring, name, file, licensed):
+    Path(file).parent.mkdir()
+    Path(file).write_text("text,sense\nI saw a heron.,eyes\n")
+    bring(name, file)
+    assert sense_tagger.plot(name, "map.html").withheld == [name] * licensed
+    assert ("heron" in Path("map.html").read_text()) != licensed
+
+
+def test_rows_of_a_licensed_corpus_stay_licensed_under_another_name():
+    import_rows("mine", [{"text": "I saw a heron.", "sense": "eyes", "corpus": "BNC"}])
+    assert sense_tagger.plot("mine", "map.html").withheld == ["mine"]

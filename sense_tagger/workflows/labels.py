@@ -26,7 +26,7 @@ from sense_tagger.workspace.corpora import (
     known_corpora,
     mark_licensed,
     mark_random,
-    names_licensed_corpus,
+    names_licensed_file,
     resolve_corpus,
 )
 from sense_tagger.workspace.index import corpus_size, read_cells
@@ -106,8 +106,7 @@ def import_labels(
                 )
             added = _sift(Sieve(store, bool(annotator)), entries, result)
             _store(store, placer, entries, added, random, result)
-            place = "/".join(Path(file).resolve().parts[-2:])
-            if placer.corpus and result.new_lines and names_licensed_corpus(place):
+            if placer.corpus and result.new_lines and names_licensed_file(Path(file)):
                 mark_licensed(store, placer.corpus)
         undo.pop_all()
     return result

@@ -41,6 +41,11 @@ def names_licensed_corpus(name: str) -> bool:
     return not {BNC, ACPROSE, "SEP"}.isdisjoint(re.findall("[A-Z]+", name.upper()))
 
 
+def names_licensed_file(path: Path) -> bool:
+    """By its own name or its folder's."""
+    return names_licensed_corpus("/".join(path.resolve().parts[-2:]))
+
+
 def _from_row(workspace: Workspace, row: sqlite3.Row) -> Corpus:
     path = None if row["path"] is None else workspace.folder.parent / row["path"]
     if row["name"] == SAMPLE:

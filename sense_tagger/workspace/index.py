@@ -12,7 +12,7 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line, digest, wording_of
 from sense_tagger.progress import log, track
 from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus
+from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus, names_licensed_file
 from sense_tagger.workspace.rounds import rename_sent_lines
 from sense_tagger.workspace.store import Workspace
 
@@ -192,5 +192,6 @@ def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
     ).fetchone()
     sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"
     lines = dict(workspace.execute(sql, corpus.name))
-    licensed = bool(licensed) or names_licensed_corpus(corpus.name)
+    by_file = excerpt and corpus.path and names_licensed_file(corpus.path)
+    licensed = bool(licensed or by_file) or names_licensed_corpus(corpus.name)
     return CorpusSize(documents, int(rows), None if excerpt else int(words), licensed, lines)

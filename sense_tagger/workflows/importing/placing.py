@@ -21,6 +21,7 @@ from sense_tagger.workspace.corpora import (
     Corpus,
     find_corpus,
     known_corpora,
+    names_licensed_corpus,
     register,
 )
 from sense_tagger.workspace.index import (
@@ -153,8 +154,9 @@ class Placer:
             if row["corpus"] not in ("", corpus.name):
                 cells[FROM_CORPUS] = row["corpus"]
         self._scan.cells[line.id] = cells
+        licensed = is_yes(row["licensed"]) or names_licensed_corpus(row["corpus"])
         summary = self._scan.documents.setdefault(
-            line.doc, DocumentSummary(line.doc, row.document.meta, is_yes(row["licensed"]), True)
+            line.doc, DocumentSummary(line.doc, row.document.meta, licensed, True)
         )
         summary.rows += 1
         summary.words += count_words(row.document)
