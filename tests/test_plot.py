@@ -105,3 +105,10 @@ def test_a_wrong_place_or_kind_of_file_is_refused(essays):
         sense_tagger.plot(essays, "map.doc")
     with pytest.raises(sense_tagger.SenseTaggerError, match="become part of it"):
         sense_tagger.plot(essays, essays / "map.html")
+
+
+def test_a_bag_of_words_model_gives_the_answers_but_not_the_vectors(synthetic_rows):
+    import_rows("few", synthetic_rows[:12])
+    model = sense_tagger.train("few", "see", preset="centroid-1").model
+    sense_tagger.plot("few", "map.svg", model=model)
+    assert "roberta" in svg_text("map.svg") and "bags of words" not in svg_text("map.svg")

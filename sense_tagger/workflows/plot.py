@@ -24,6 +24,7 @@ from sense_tagger.files import written_whole
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features, encode
+from sense_tagger.model.tagger import encoder_of
 from sense_tagger.words import Word
 from sense_tagger.workflows.opening import (
     CorpusNames,
@@ -107,7 +108,7 @@ def plot(
                 labelled = read_labelling(store, corpus, word).in_force
                 if chosen := sample_lines(lines, labelled, max(sample, 0), seed):
                     tagger = current_tagger(store, corpus, word, model, device)
-                    features = tagger.settings if tagger and not preset else features
+                    features = features if preset else encoder_of(tagger, word)
                     drawn.append(read_uses(store, corpus, word, chosen, tagger, text))
                     totals.append(len(lines))
             if drawn:

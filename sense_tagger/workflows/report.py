@@ -24,6 +24,7 @@ from sense_tagger.learning.methods import Method
 from sense_tagger.lines import MODEL
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.features import Features
+from sense_tagger.model.tagger import encoder_of
 from sense_tagger.words import Word
 from sense_tagger.workflows.estimate import estimate_from, gather_evidence
 from sense_tagger.workflows.opening import CorpusNames, WordNames, check_outside
@@ -107,7 +108,7 @@ def _chapter(
         word,
         found,
         uses,
-        _map(word, uses, models[0].settings if models else method.features(word), method),
+        _map(word, uses, encoder_of(models[0] if models else None, word), method),
         run_checks(workspace, word, corpora, taggers, shown, method),
         [" ".join(sentence for each in paragraphs for sentence in each), " ".join(closing)],
     )
