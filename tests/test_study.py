@@ -147,3 +147,19 @@ def test_the_bundled_heads_trained_on_the_bnc_lines_and_on_no_test_only_book(sha
     test_books = Path(__file__).parents[1] / "corpora" / "labels" / "philo-test-books.tsv"
     ids = {row.split("\t")[1] for row in test_books.read_text().splitlines()}
     assert not ids & sense_tagger.load().get_pipe("sense_tagger").taggers[word].trained_on
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda file: sense_tagger.evaluate("table", errors=file),
+        lambda file: sense_tagger.optimise("table", output=file),
+        lambda file: sense_tagger.export_labels(output=file),
+    ],
+)
+def test_no_result_replaces_the_table_that_is_a_corpus(write):
+    Path("table.csv").write_text(rows := "text,sense\nI see it,eyes\n")
+    sense_tagger.add_corpus("table", "table.csv")
+    with pytest.raises(SenseTaggerError, match="overwrite the corpus"):
+        write("table.csv")
+    assert Path("table.csv").read_text() == rows

@@ -1,6 +1,6 @@
 """`evaluate`: how good a way of training, or a saved model, is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,13 +8,18 @@ from typing import Any
 import numpy as np
 
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
-from sense_tagger.corpus.tables import write_table
+from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import is_feature_file, read_features
 from sense_tagger.learning.methods import Method, choose_method, tied_to
 from sense_tagger.learning.scores import Scores, right_groups, score
 from sense_tagger.model.tagger import decide
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpora
+from sense_tagger.workflows.opening import (
+    CorpusName,
+    WordNames,
+    check_outside,
+    open_corpus,
+)
 from sense_tagger.workflows.runs import (
     Run,
     between,
@@ -27,6 +32,11 @@ from sense_tagger.workflows.runs import (
 )
 from sense_tagger.workspace.models import BUNDLED, ModelName, load_tagger, model_words
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+
+_ERROR_COLUMNS = (
+    *LINE_COLUMNS,
+    *("labelled_group", "labelled_sense", "predicted_group", "predicted_sense", "probability"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,25 +56,14 @@ class Evaluation:
     words: list[WordEvaluation]
 
 
-def _write_errors(path: Path, corpus: str, runs: Sequence[Run]) -> None:
-    rows = (
-        (
-            *line_cells(label.line, corpus),
-            run.word.label_group(label),
-            "|".join(sorted(label.senses)),
-        )
-        + (answer.group, answer.sense, answer.probability)
-        for run in runs
-        for label, answer, right in zip(
-            run.labels,
-            decide(run.word, run.probabilities),
-            right_groups(run.word, run.labels, run.probabilities),
-            strict=True,
-        )
-        if not right
-    )
-    answers = ("labelled_group", "labelled_sense", "predicted_group", "predicted_sense")
-    write_table(path, (*LINE_COLUMNS, *answers, "probability"), rows)
+def _errors(corpus: str, run: Run) -> Iterator[tuple[object, ...]]:
+    answers = decide(run.word, run.probabilities)
+    rights = right_groups(run.word, run.labels, run.probabilities)
+    for label, answer, right in zip(run.labels, answers, rights, strict=True):
+        if not right:
+            labelled = (run.word.label_group(label), "|".join(sorted(label.senses)))
+            predicted = (answer.group, answer.sense, answer.probability)
+            yield (*line_cells(label.line, corpus), *labelled, *predicted)
 
 
 def _runs_on_features(
@@ -103,37 +102,35 @@ def evaluate(
 
     `corpus` may be a feature file. `options` are the MLP's: lr, batch, epochs, hidden and wdecay.
     """
-    method, on_features = (
-        choose_method(preset, seed, device, **options),
-        is_feature_file(Path(corpus)),
-    )
+    method = choose_method(preset, seed, device, **options)
+    on_features = is_feature_file(Path(corpus))
+    if errors:
+        check_suffix(Path(errors))
     if (model or from_bundled) and (preset or method.options or on_features or (model and test)):
         raise SenseTaggerError(
             "A saved or bundled model has its own encoder and settings; give it one corpus, and no "
             "preset or MLP option."
         )
     with open_workspace(workspace) as store:
-        runs, name = [], str(corpus)
         if on_features:
-            runs = _runs_on_features(store, method, Path(corpus), test, words)
-        others = open_corpora(store, test, words) if test and not on_features else {}
-        for word, (found,) in [] if on_features else open_corpora(store, corpus, words).values():
-            name, scored_on = found.name, others[word.name][1][0] if word.name in others else found
-            lacking = model and word.name not in model_words(store, model)
-            if (
-                not decided_labels(store, found, word)
-                or lacking
-                or (test and word.name not in others)
-            ):
-                continue
-            own = tied_to(load_tagger(store, word, BUNDLED, device)) if from_bundled else method
-            if model:
-                runs.append(score_model(store, found, word, model, device))
-            elif test:
-                runs.append(between(store, own, found, scored_on, word))
-            else:
-                runs.append(within(store, own, found, word))
-            qualify(store, scored_on, runs[-1])
+            name, runs = str(corpus), _runs_on_features(store, method, Path(corpus), test, words)
+        else:
+            found, present = open_corpus(store, corpus, words)
+            scored_on, tested = open_corpus(store, test, words) if test else (found, present)
+            check_outside([found, scored_on], errors)
+            name, runs = found.name, []
+            for word in present:
+                has_head = not model or word.name in model_words(store, model)
+                if not (has_head and word in tested and decided_labels(store, found, word)):
+                    continue
+                own = tied_to(load_tagger(store, word, BUNDLED, device)) if from_bundled else method
+                if model:
+                    runs.append(score_model(store, found, word, model, device))
+                elif test:
+                    runs.append(between(store, own, found, scored_on, word))
+                else:
+                    runs.append(within(store, own, found, word))
+                qualify(store, scored_on, runs[-1])
     results = [
         WordEvaluation(
             **vars(scores), word=r.word.name, method=r.method, blind=r.blind, notes=r.notes
@@ -147,7 +144,7 @@ def evaluate(
             "round with `pre-annotate` and `teach`, or bring some with `labels import`."
         )
     if errors:
-        _write_errors(Path(errors), name, runs)
+        write_table(errors, _ERROR_COLUMNS, (row for run in runs for row in _errors(name, run)))
     sizes = [result.lines for result in results]
     accuracy, baseline = np.average([(r.accuracy, r.baseline) for r in results], 0, sizes).tolist()
     return Evaluation(name, accuracy, baseline, results)

@@ -20,7 +20,7 @@ from sense_tagger.workflows.importing.placing import Placer
 from sense_tagger.workflows.importing.roles import give_roles, unmark_random
 from sense_tagger.workflows.importing.row_words import is_of_another_word, new_words
 from sense_tagger.workflows.importing.sifting import Sieve, contradictions
-from sense_tagger.workflows.opening import CorpusName, CorpusNames, WordNames
+from sense_tagger.workflows.opening import CorpusName, CorpusNames, WordNames, check_outside
 from sense_tagger.workspace.blind_order import read_roles
 from sense_tagger.workspace.corpora import (
     known_corpora,
@@ -196,6 +196,10 @@ def export_labels(
     check_suffix(output := Path(output))
     origins: Counter[str] = Counter()
     with closing(Workspace(workspace, create=False)) as store:
+        # In a corpus's folder the file does no harm, as it is known for ours and left out.
+        check_outside(
+            (c for c in known_corpora(store).values() if c.path and c.path.is_file()), output
+        )
         named = dict.fromkeys(resolve_corpus(store, name) for name in as_list(corpora))
         chosen = list(named or known_corpora(store).values())
         # A label whose word has lost its file must stop the export, not drop out of it.

@@ -12,7 +12,7 @@ from sense_tagger.learning.tuning import TuningLog, choose_set_aside, tune
 from sense_tagger.lines import digest
 from sense_tagger.progress import log
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
+from sense_tagger.workflows.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workspace.labels import training_labels
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -69,6 +69,7 @@ def optimise(
         raise SenseTaggerError(f"The preset {preset} has no MLP to tune; leave out --preset.")
     with open_workspace(workspace) as store:
         found, present = open_corpus(store, corpus, word)
+        check_outside([found], output)
         labelled = [each for each in present if training_labels(store, [found], each)]
         studied = only_word(labelled or present)
         labels = training_labels(store, [found], studied)
