@@ -3,12 +3,15 @@
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import typer
 
 import sense_tagger
+from sense_tagger.annotation.rounds import OpenRound
 from sense_tagger.cli.app import app
+from sense_tagger.cli.loop import show_rounds
 
 
 def run(*arguments, **options):
@@ -75,3 +78,17 @@ def test_a_mistake_gives_one_sentence(tmp_path, arguments, told):
     done = run(*arguments)
     assert (done.returncode, done.stdout) == (1, "")
     assert told in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_suggested_command_stays_in_the_workspace_that_was_named(tmp_path):
+    (tmp_path / "one.txt").write_text("I saw it.")
+    for arguments in (["corpus", "add", "mine", "one.txt"], ["status"], ["server", "status"]):
+        printed = run(*arguments, "--workspace", "my study").stdout
+        assert printed.endswith(" --workspace 'my study'\n")
+
+
+def test_an_annotator_whose_password_is_not_ours_still_gets_her_link(monkeypatch, capsys):
+    url = "http://127.0.0.1:1"
+    monkeypatch.setattr(sense_tagger, "server_status", lambda **_: SimpleNamespace(url=url))
+    show_rounds("mine", [OpenRound("see", f"{url}/projects/1", 5, "bo")], None)
+    assert "as bo\n" in capsys.readouterr().out

@@ -1,6 +1,5 @@
 """Commands that bring corpora and labels in, and take labels out."""
 
-import shlex
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,7 +11,7 @@ from sense_tagger.analysis.figures import (
     count,
 )
 from sense_tagger.cli import options
-from sense_tagger.cli.output import emit, print_table
+from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.corpora import AddedCorpus, CorpusEntry, Fetched
@@ -57,10 +56,10 @@ def corpus_add(
     added = sense_tagger.add_corpus(
         name, path, columns=columns, encoding=encoding, workspace=workspace
     )
-    emit(added, as_json, _show_added)
+    emit(added, as_json, lambda result: _show_added(result, workspace))
 
 
-def _show_added(added: "AddedCorpus") -> None:
+def _show_added(added: "AddedCorpus", workspace: Path | None) -> None:
     formats = ", ".join(f"{name} ({count(n, 'file')})" for name, n in added.formats.items())
     size = count(added.rows, "row") if added.words is None else count(added.words, "word")
     print(f"Added {added.name}: {formats}; {count(added.documents, 'document')}, {size}.")
@@ -68,10 +67,10 @@ def _show_added(added: "AddedCorpus") -> None:
     if added.unknown_targets:
         print(f"Its commonest targets are: {', '.join(added.unknown_targets)}.")
     if added.unknown_targets or not added.lines:
-        word = shlex.quote(added.unknown_targets[0]) if added.unknown_targets else "WORD"
-        print(f"To study another word, add it with: sense-tagger word add {word}")
+        word = added.unknown_targets[0] if added.unknown_targets else "WORD"
+        print(f"To study another word, add it with: {command(workspace, 'word', 'add', word)}")
     else:
-        print(f"Next: sense-tagger pre-annotate {shlex.quote(added.name)}")
+        print(f"Next: {command(workspace, 'pre-annotate', added.name)}")
 
 
 def corpus_fetch(
@@ -98,7 +97,7 @@ def corpus_fetch(
         print(f"{fetched.name} has {books} ({fetched.downloaded} fetched now) in {fetched.path}.")
         if fetched.us_only_left_out:
             print(f"{fetched.us_only_left_out} more are free only in the US; --us-only adds them.")
-        print(f"Next: sense-tagger pre-annotate {fetched.name}")
+        print(f"Next: {command(workspace, 'pre-annotate', fetched.name)}")
 
     fetched = sense_tagger.fetch_corpus(name, mirror=mirror, us_only=us_only, workspace=workspace)
     emit(fetched, as_json, show)

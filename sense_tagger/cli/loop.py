@@ -9,7 +9,7 @@ from typer import Argument, Option
 import sense_tagger
 from sense_tagger.analysis.figures import accuracy_text, count, percent
 from sense_tagger.cli import options
-from sense_tagger.cli.output import command, emit, print_table
+from sense_tagger.cli.output import command, emit, print_table, workspace_option
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
@@ -52,7 +52,9 @@ def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) 
     for annotator in dict.fromkeys(each.annotator for each in rounds):
         theirs = [each for each in rounds if each.annotator == annotator]
         server = theirs[0].url.rpartition("/projects/")[0]
-        password = f", password {passwords[annotator]}" if server == own else ""
+        # An account that was made in Doccano itself has a password that we do not know.
+        known = server == own and annotator in passwords
+        password = f", password {passwords[annotator]}" if known else ""
         print(f"1. Log in at {server}/auth as {annotator}{password}\n2. Then open:")
         for each in theirs:
             print(f"   {each.word} ({count(each.lines, 'line')}): {each.url}")
@@ -200,7 +202,7 @@ def teach(
         emit(taught, as_json, show)
 
 
-def _show_status(found: "Status") -> None:
+def _show_status(found: "Status", workspace: Path | None) -> None:
     if found.words:
         print_table(
             ("corpus", "word", "lines", "labels", "blind", "disputed", "open rounds", "model"),
@@ -214,7 +216,7 @@ def _show_status(found: "Status") -> None:
         print(f"There is nothing in {found.workspace} yet.")
     print(*(notice for word in found.words for notice in word.notices), "", sep="\n")
     for step in dict.fromkeys(word.next for word in found.words) or [found.next]:
-        print(f"Next: {step}")
+        print(f"Next: {step}{workspace_option(workspace)}")
 
 
 def status(
@@ -226,4 +228,5 @@ def status(
 
     Example: sense-tagger status
     """
-    emit(sense_tagger.status(corpus, workspace=workspace), as_json, _show_status)
+    result = sense_tagger.status(corpus, workspace=workspace)
+    emit(result, as_json, lambda found: _show_status(found, workspace))

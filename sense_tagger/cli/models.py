@@ -12,7 +12,7 @@ from sense_tagger.analysis.figures import (
     percent,
 )
 from sense_tagger.cli import options
-from sense_tagger.cli.output import emit, print_table
+from sense_tagger.cli.output import emit, print_table, workspace_option
 
 if TYPE_CHECKING:
     from sense_tagger.learning.scores import Accuracy
@@ -163,14 +163,14 @@ def evaluate(
     emit(result, as_json, _show_evaluation)
 
 
-def _show_best(best: "BestParams") -> None:
+def _show_best(best: "BestParams", workspace: Path | None) -> None:
     print(
         f"The best of {count(best.trials, 'trial')} on {best.set_aside} lines, from {best.log}:\n"
     )
     print_table(("setting", "value"), best.params.items())
     print(
         f"\nIts {percent(best.accuracy)} on those lines is the best of many, and flatters. "
-        f"Measure it on the others:\n{best.command}"
+        f"Measure it on the others:\n{best.command}{workspace_option(workspace)}"
     )
 
 
@@ -199,19 +199,19 @@ def optimise(
         device=device,
         workspace=workspace,
     )
-    emit(result, as_json, _show_best)
+    emit(result, as_json, lambda best: _show_best(best, workspace))
 
 
 def best_params(
     file: Annotated[Path, Argument(help="The JSON log that `optimise` wrote.")],
-    workspace: Annotated[Path | None, Option("--workspace", hidden=True)] = None,
+    workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
     """Show a tuning's best settings, and the command that evaluates them.
 
     Example: sense-tagger best-params tuning.json
     """
-    emit(sense_tagger.best_params(file), as_json, _show_best)
+    emit(sense_tagger.best_params(file), as_json, lambda best: _show_best(best, workspace))
 
 
 def _show_transfer(found: "Transfer") -> None:

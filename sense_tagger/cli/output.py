@@ -42,7 +42,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     Console(width=None if terminal else 10_000).print(table)
 
 
+def workspace_option(workspace: Path | None) -> str:
+    """What a suggested command has to end in, to run in the workspace that the user named."""
+    return f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
+
+
 def command(workspace: Path | None, *arguments: str) -> str:
-    """One to suggest, in the workspace that the user named."""
-    where = ["--workspace", str(workspace)] if workspace else []
-    return shlex.join(["sense-tagger", *arguments, *where])
+    return shlex.join(["sense-tagger", *arguments]) + workspace_option(workspace)

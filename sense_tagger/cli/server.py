@@ -8,7 +8,7 @@ from typer import Argument
 
 import sense_tagger
 from sense_tagger.cli import options
-from sense_tagger.cli.output import emit
+from sense_tagger.cli.output import command, emit
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.server import ServerStatus
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 def _show(workspace: Path | None, server: "ServerStatus") -> None:
     if not server.running:
-        print("Doccano is not running. Its data is kept; start it with: sense-tagger server start")
+        again = command(workspace, "server", "start")
+        print(f"Doccano is not running. Its data is kept; start it with: {again}")
         return
     print(f"Doccano is running. Log in at {server.url}/auth")
     for name, password in sense_tagger.annotator_passwords(workspace).items():
