@@ -14,6 +14,9 @@ MODEL_LABELLED = "model-labelled"
 MODEL = "model"
 UNSURE = "unsure"
 
+# Where a spaCy Doc keeps its tagged uses.
+SPANS_KEY = "senses"
+
 LINE_ID = re.compile(r"[a-z2-7]{10}-[a-z2-7]{8}")
 
 

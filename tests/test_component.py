@@ -201,3 +201,11 @@ def test_training_as_a_listener(spacy_data):
     trained.replace_pipe("sense_tagger", "sense_tagger", config={"listener": LISTENER})
     with pytest.raises(SenseTaggerError, match="made for other vectors.*spacy train"):
         trained("I saw her")
+
+
+def test_a_frame_names_the_word_in_a_tagged_file_and_passes_over_others_spans(tmp_path):
+    (tmp_path / "one.txt").write_text("I saw her.")
+    sense_tagger.tag("one.txt", "one.spacy")
+    (doc,) = DocBin().from_disk("one.spacy").get_docs(spacy.blank("en").vocab)
+    doc.spans["senses"].append(doc.char_span(6, 9, "eyes"))
+    assert sense_tagger.to_frame(doc)[["word", "target"]].values.tolist() == [["see", "saw"]]

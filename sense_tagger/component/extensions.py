@@ -7,10 +7,13 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
-from sense_tagger.lines import Prediction, unpack_prediction
+from sense_tagger.lines import SPANS_KEY, Prediction, unpack_prediction
 from sense_tagger.words import is_perceptual
 
-SPANS_KEY = "senses"
+
+def prediction_of(span: Span) -> Prediction | None:
+    """None for a span that someone else put there, which has a label but no prediction of ours."""
+    return unpack_prediction(span.id_) if span.id_.startswith("[") else None
 
 
 def _uses(unit: Doc | Span | Token) -> list[Prediction]:
@@ -25,9 +28,8 @@ def _uses(unit: Doc | Span | Token) -> list[Prediction]:
     place = bisect_left(spans, end, key=lambda span: span.start)
     while place and spans[place - 1].end > start:
         place -= 1
-        # A span that someone else put there has a label, but no prediction of ours.
-        if spans[place].id_.startswith("["):
-            uses.append(unpack_prediction(spans[place].id_))
+        if use := prediction_of(spans[place]):
+            uses.append(use)
     return uses
 
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from sense_tagger.component.extensions import SPANS_KEY
 from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import MODEL, UNSURE, Document, Label, Line
+from sense_tagger.lines import MODEL, SPANS_KEY, UNSURE, Document, Label, Line
 from sense_tagger.words import Word
 
 

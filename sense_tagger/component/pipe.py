@@ -18,12 +18,12 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model, Optimizer, noop
 
-from sense_tagger.component.extensions import SPANS_KEY, register_extensions
+from sense_tagger.component.extensions import register_extensions
 from sense_tagger.component.hits import Hit, find_in_docs, gold_hits
 from sense_tagger.component.listening import Listening
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import cache_folder, written_whole
-from sense_tagger.lines import digest, pack_prediction, unpack_prediction
+from sense_tagger.lines import SPANS_KEY, digest, pack_prediction, unpack_prediction
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
 from sense_tagger.model.settings import settings_for

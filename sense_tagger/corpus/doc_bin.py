@@ -9,9 +9,9 @@ from sense_tagger.corpus import limits
 from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.source_file import Reading, Source
-from sense_tagger.lines import Document, Line, Prediction, digest, pack_prediction
+from sense_tagger.lines import SPANS_KEY, Document, Line, Prediction, digest, pack_prediction
 
-_SPANS, _LINE_ID = "senses", "line_id"
+_LINE_ID = "line_id"
 
 
 def read_doc_bin(source: Source, reading: Reading) -> Iterator[Document]:
@@ -28,7 +28,7 @@ def read_doc_bin(source: Source, reading: Reading) -> Iterator[Document]:
             repeats[wording := digest(text, 10)] += 1
             key = given.get("doc") or given.get("id") or f"{wording}.{repeats[wording]}"
             if _LINE_ID in given:
-                spans = tuple((s.start_char, s.end_char) for s in doc.spans.get(_SPANS, ()))
+                spans = tuple((s.start_char, s.end_char) for s in doc.spans.get(SPANS_KEY, ()))
                 yield Document(key, text, targets=spans, excerpt=True)
             else:
                 yield Document(key, text, standard_meta(given))
@@ -57,8 +57,10 @@ def write_doc_bin(
         words, spaces = _with_spaces_attached(tokens)
         doc = Doc(nlp.vocab, words, spaces, user_data={_LINE_ID: line.id, **about})
         start, packed = len(line.left), pack_prediction(prediction)
-        span = doc.char_span(start, start + len(line.target), prediction.sense, span_id=packed)
-        doc.spans[_SPANS] = [span] if span else []
+        span = doc.char_span(
+            start, start + len(line.target), prediction.sense, line.word, span_id=packed
+        )
+        doc.spans[SPANS_KEY] = [span] if span else []
         docs.add(doc)
     docs.to_disk(path)
 

@@ -10,9 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from sense_tagger.arguments import as_list
-from sense_tagger.component.extensions import SPANS_KEY
+from sense_tagger.component.extensions import prediction_of
 from sense_tagger.corpus.concordance import cut_context
-from sense_tagger.lines import unpack_prediction
+from sense_tagger.lines import SPANS_KEY
 from sense_tagger.words import is_perceptual
 
 if TYPE_CHECKING:
@@ -54,7 +54,9 @@ def to_frame(docs: Doc | Iterable[Doc]) -> "DataFrame":
     for place, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
         text = doc.text
         for span in doc.spans.get(SPANS_KEY, ()):
-            offsets, answer = (span.start_char, span.end_char), unpack_prediction(span.id_)
+            if not (answer := prediction_of(span)):
+                continue
+            offsets = (span.start_char, span.end_char)
             where = (place, span.kb_id_, *cut_context(text, offsets, (0, len(text))), *offsets)
             row = dict(zip(_COLUMNS, where, strict=False)) | asdict(answer)
             rows.append(row | {"perceptual": is_perceptual(answer.group)})
