@@ -160,3 +160,13 @@ def test_the_command_line_makes_and_lists_a_phrase():
     ]
     refused = run("word", "add", "look at", "--example", "Look at it.")
     assert refused.returncode == 1 and "SENSE=TEXT" in refused.stderr
+
+
+def test_a_word_is_saved_to_the_file_that_it_was_read_from(tmp_path):
+    sense_tagger.add_word("bank", senses="shore")
+    folder = tmp_path / "workspace" / "words"
+    own = (folder / "bank.toml").rename(folder / "river.toml")
+    assert sense_tagger.add_word("bank", senses="money").file == str(own)
+    with pytest.raises(SenseTaggerError, match="holds another word"):
+        sense_tagger.add_word("river")
+    assert [sense.name for sense in sense_tagger.list_words("bank")[0].senses] == ["shore", "money"]

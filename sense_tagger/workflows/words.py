@@ -8,12 +8,12 @@ from pathlib import Path
 from sense_tagger.arguments import as_list
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
-from sense_tagger.words import Sense, Word, read_words
+from sense_tagger.words import Sense, Word
 from sense_tagger.workflows import word_edits
 from sense_tagger.workflows.opening import WordNames
 from sense_tagger.workspace.models import model_in_use
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
-from sense_tagger.workspace.word_files import save_word
+from sense_tagger.workspace.word_files import save_word, word_file
 
 Texts = str | Sequence[str]
 
@@ -30,14 +30,14 @@ class WordEntry:
 
 
 def _entry(workspace: Workspace, word: Word) -> WordEntry:
-    own = word.name in read_words(workspace.words_folder)
+    file = word_file(workspace, word.name)
     return WordEntry(
         word.name,
         word.forms,
         word.senses,
         settings_for(word).name,
         model=model_in_use(workspace, word) or model_in_use(workspace, word, for_sample=True),
-        file=str(workspace.words_folder / f"{word.name}.toml") if own else None,
+        file=str(file) if file else None,
     )
 
 
