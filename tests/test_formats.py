@@ -67,6 +67,8 @@ SAMPLES = {
     ),
     "one-column.csv": ("table", f'Sentence\n"{SENTENCE}"\n'),
     "three.csv": ("table", f"Before;Node;After\n{LEFT};see;{RIGHT}\n"),
+    "semicolons.txt": ("concordance", f"Before;Node;After\n{LEFT};see;{RIGHT}\n"),
+    "commas.txt": ("concordance", f'Text,Sense\n"{SENTENCE}",eyes\n'),
     "antconc3.txt": ("concordance", f"1\t  {LEFT} \tsee {RIGHT} \tmill.txt\r\n"),
     "antconc4.txt": ("concordance", f"mill.txt\t{LEFT} \tsee \t{RIGHT}\n"),
     "antconc4.csv": (
@@ -218,6 +220,25 @@ def test_an_unreadable_file_is_named(tmp_path, name):
 )
 def test_tabs_alone_do_not_make_a_concordance(tmp_path, text):
     assert documents(write(tmp_path / "talk.txt", text))[0].text == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We went to the mill, however, to see the old wheel.\n" * 9,
+        "Text, context and sense\nWe see the mill, and it is old.\nSo it is, I see it now.\n",
+        "It cost us 1,200,000 pounds to see it.\nThat was dear, said he, and left.\n",
+    ],
+)
+def test_commas_alone_do_not_make_a_concordance(tmp_path, text):
+    assert documents(write(tmp_path / "talk.txt", text))[0].text == text
+
+
+@pytest.mark.parametrize("sign", ",;")
+def test_a_bare_concordance_in_a_text_file_may_have_commas_or_semicolons(tmp_path, sign):
+    rows = [f"{n}.txt{sign}when you come you will{sign}see{sign}what I have seen" for n in range(4)]
+    found = lines(write(tmp_path / "kwic.txt", "\n".join(rows)))
+    assert [(line.doc, line.target) for line in found] == [(f"{n}.txt", "see") for n in range(4)]
 
 
 def test_a_hit_is_not_taken_for_the_name_of_a_column(tmp_path):

@@ -10,26 +10,39 @@ from sense_tagger.corpus.labelling_tools import is_tool_table
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.rows import read_rows
 from sense_tagger.corpus.source_file import Reading, Source
-from sense_tagger.corpus.tables import parse_table
+from sense_tagger.corpus.tables import Table, parse_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
 from sense_tagger.progress import log
 
 _PROBLEMS_SHOWN = 5
+_FEWEST_BARE_ROWS = 3
 
 
 def is_concordance(head: str) -> bool:
-    """Whether a .txt file is a table. Indented verse and transcripts have tabs as well."""
+    """Whether a .txt file is a table. Verse and transcripts have tabs too, and prose has commas."""
     rows = [row for row in head.split("\n") if row.strip()]
-    if 2 * sum("\t" in row.strip() for row in rows) <= len(rows[30:]) or "\t" not in head:
+    tabbed = "\t" in head and 2 * sum("\t" in row.strip() for row in rows) > len(rows[30:])
+    if not tabbed and 2 * sum("," in row or ";" in row for row in rows) <= len(rows[30:]):
         return False
     with suppress(SenseTaggerError):
         sample = "\n".join(rows if len(rows) < 20 else rows[:-1]).encode()
-        layout = find_layout(parse_table(sample, ".txt", header=header_names(None)))
+        table = parse_table(sample, ".txt", header=header_names(None))
+        layout = find_layout(table)
         cells = [row.cells for row in layout.table.rows]
         regular = sum(sum(map(bool, row)) >= min(3, len(row)) > 1 for row in cells)
-        return layout.has_text and regular >= max(0.9 * len(cells), len(rows) - 30, len(rows) / 4)
+        enough = regular >= max(0.9 * len(cells), len(rows) - 30, len(rows) / 4)
+        return layout.has_text and enough and (tabbed or _is_no_prose(table, layout))
     return False
+
+
+def _is_no_prose(table: Table, layout: Layout) -> bool:
+    """A header names its columns, or its rows are all as wide and not punctuated like sentences."""
+    if table.header:
+        return len(layout.columns) >= max(2, len(table.header) / 4)
+    rows = [row.cells for row in layout.table.rows]
+    unspaced = sum(not all(cell.startswith(" ") for cell in row[1:]) for row in rows)
+    return unspaced >= max(_FEWEST_BARE_ROWS, 0.9 * len(rows)) and all(row[-1] for row in rows)
 
 
 def read_table_corpus(source: Source, reading: Reading) -> Iterator[Document]:
