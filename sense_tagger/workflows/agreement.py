@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sense_tagger.analysis.agreement import Answers, Measures, measure
 from sense_tagger.analysis.sway import Judgement, Sway, measure_sway
+from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout
 from sense_tagger.corpus.tables import TABLE_SUFFIXES, column_key, read_table
 from sense_tagger.errors import SenseTaggerError
@@ -183,12 +184,12 @@ def agreement(
     corpus: CorpusName,
     words: WordNames = None,
     *,
-    coders: Sequence[str] | None = None,
+    coders: Sequence[str] | str | None = None,
     encoding: str | None = None,
     workspace: WorkspacePath = None,
 ) -> Agreement:
     """From each annotator's latest label, or from a table's columns, such as coder1 and coder2."""
-    path, result = Path(corpus).expanduser(), None
+    path, coders, result = Path(corpus).expanduser(), as_list(coders), None
     if not words and path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
         result = _of_table(path, coders, encoding)
     if result is None:

@@ -47,8 +47,8 @@ class Query:
         """With options as a user gives them. One that is None stays as it is."""
         if regroup is not None and not isinstance(regroup, Mapping):
             regroup = dict(split_pair(x, "--regroup imagine=perceptual") for x in as_list(regroup))
-        given = others | {"where": None if where is None else as_list(where), "regroup": regroup}
-        return replace(self, **{name: value for name, value in given.items() if value is not None})
+        others.update(where=None if where is None else as_list(where), regroup=regroup)
+        return replace(self, **{name: value for name, value in others.items() if value is not None})
 
     @property
     def conditions(self) -> list[tuple[str, bool, str]]:
