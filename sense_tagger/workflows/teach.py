@@ -113,7 +113,8 @@ def _has_moved(
     workspace: Workspace, servers: Servers, corpus: Corpus, word: Word, seen: dict[int, Any]
 ) -> bool:
     """A cheap look at Doccano's own counts, which spares pulling every two seconds."""
-    projects = [each for each in read_projects(workspace, corpus, word) if not each.deleted]
+    server = plan_for(workspace, corpus, word).server
+    projects = [p for p in read_projects(workspace, corpus, word) if p.server == server]
     before = dict(seen)
     for project in projects:
         seen[project.id] = servers.connect(project.server).progress(project.remote_id)
