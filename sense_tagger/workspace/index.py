@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from sense_tagger.corpus.scan import DocumentSummary, Scan, scan_source
 from sense_tagger.corpus.sources import Source, list_sources
@@ -56,6 +57,9 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
             _forget_file(workspace, corpus, key)
     scans = scan_all(partial(scan_source, reading=corpus.reading, words=words), stale)
     for scan, source in zip(track(scans, f"Reading {corpus.name}", len(stale)), stale, strict=True):
+        if names_licensed_file(Path(str(source))):
+            for document in scan.documents.values():
+                document.licensed |= document.excerpt
         with workspace.transaction():
             _forget_file(workspace, corpus, source.key)
             complete = store_scan(workspace, corpus, source.key, scan)
@@ -192,6 +196,5 @@ def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
     ).fetchone()
     sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"
     lines = dict(workspace.execute(sql, corpus.name))
-    by_file = excerpt and corpus.path and names_licensed_file(corpus.path)
-    licensed = bool(licensed or by_file) or names_licensed_corpus(corpus.name)
+    licensed = bool(licensed) or names_licensed_corpus(corpus.name)
     return CorpusSize(documents, int(rows), None if excerpt else int(words), licensed, lines)
