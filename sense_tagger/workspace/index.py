@@ -118,15 +118,18 @@ def orphans(workspace: Workspace, corpus: Corpus, table: str = "labels") -> dict
     return dict(found)
 
 
-def ids_worded_like(workspace: Workspace, corpus: Corpus, word: str, identifier: str) -> list[str]:
+def ids_worded_like(
+    workspace: Workspace, corpus: Corpus, word: str, identifier: str, most: int = -1
+) -> list[str]:
     """The lines that have the same words round their target, in whatever document."""
     wording = wording_of(identifier)
     rows = workspace.execute(
-        "SELECT id FROM lines WHERE corpus = ? AND word = ? AND id > ? AND id < ?",
+        "SELECT id FROM lines WHERE corpus = ? AND word = ? AND id > ? AND id < ? LIMIT ?",
         corpus.name,
         word,
         f"{wording}-",
         f"{wording}.",
+        most,
     )
     return [row["id"] for row in rows]
 
@@ -138,7 +141,7 @@ def _follow_renamed_documents(workspace: Workspace, corpus: Corpus, with_order: 
             new_ids = {}
             with workspace.transaction():
                 for old in identifiers:
-                    namesakes = ids_worded_like(workspace, corpus, word, old)
+                    namesakes = ids_worded_like(workspace, corpus, word, old, most=2)
                     if len(namesakes) == 1 and _move(workspace, corpus, word, old, namesakes[0]):
                         new_ids[old] = namesakes[0]
                 rename_sent_lines(workspace, corpus, word, new_ids)
