@@ -175,7 +175,7 @@ def labels_export(
     corpora: Annotated[
         list[str] | None, Argument(metavar="[CORPUS]...", help="Default: every corpus.")
     ] = None,
-    words: options.Words = None,
+    word: options.Words = None,
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
@@ -186,7 +186,7 @@ def labels_export(
 
     def show(result: "Exported") -> None:
         origins = f" ({_by_word(result.by_origin)})" if result.labels else ""
-        print(f"Wrote {count(result.labels, 'label')}{origins} to {result.path}.")
+        print(f"Wrote {count(result.labels, 'label')}{origins} to {result.output}.")
 
-    exported = sense_tagger.export_labels(corpora, output=output, words=words, workspace=workspace)
+    exported = sense_tagger.export_labels(corpora, output=output, words=word, workspace=workspace)
     emit(exported, as_json, show)

@@ -13,6 +13,7 @@ import numpy as np
 
 from sense_tagger.annotation.rounds import OpenRound, Plan, plan_for, synchronise
 from sense_tagger.annotation.servers import Servers
+from sense_tagger.arguments import as_list
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
 from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.errors import SenseTaggerError
@@ -162,7 +163,7 @@ def discover(
     test: CorpusName | None = None,
     output: str | Path | None = None,
     send: bool = False,
-    annotators: Sequence[str] | None = None,
+    annotators: Sequence[str] | str | None = None,
     url: str | None = None,
     device: str = "auto",
     workspace: WorkspacePath = None,
@@ -210,6 +211,6 @@ def discover(
             )
             write_table(Path(output), (*LINE_COLUMNS, "cluster", "rank"), rows)
         if send:
-            plan = plan_for(store, found, studied, url, annotators=annotators or None)
+            plan = plan_for(store, found, studied, url, annotators=as_list(annotators) or None)
             result.rounds.extend(_send(store, found, studied, clusters, plan))
         return result

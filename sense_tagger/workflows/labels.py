@@ -62,7 +62,7 @@ class Imported:
 
 @dataclass(frozen=True)
 class Exported:
-    path: Path
+    output: str
     labels: int
     by_origin: dict[str, int]
 
@@ -220,4 +220,4 @@ def export_labels(
                         yield (*ours, roles.get(label.line.id), *about, *own.cells(kept))
 
         write_table(output, (*EXPORT_COLUMNS, *own.header), rows())
-    return Exported(output, origins.total(), dict(origins))
+    return Exported(str(output), origins.total(), dict(origins))

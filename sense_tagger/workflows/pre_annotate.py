@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sense_tagger.analysis.shares.parts import Query
 from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
 from sense_tagger.annotation.servers import OWN, Servers
+from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.model.device import resolve_device
 from sense_tagger.progress import log
@@ -31,7 +32,7 @@ def pre_annotate(
     margin: float | None = None,
     by: str | None = None,
     where: Sequence[str] | str | None = None,
-    annotators: Sequence[str] | None = None,
+    annotators: Sequence[str] | str | None = None,
     overlap: float | None = None,
     readers: int | None = None,
     adjudicator: str | None = None,
@@ -64,7 +65,7 @@ def pre_annotate(
                 n=n,
                 blind=blind,
                 senses=senses,
-                annotators=annotators or None,
+                annotators=as_list(annotators) or None,
                 overlap=overlap,
                 readers=readers,
                 adjudicator=adjudicator,

@@ -1,13 +1,14 @@
 """`teach`: pull the decisions, retrain, and push the next round."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sense_tagger.annotation.client import DoccanoError
 from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
 from sense_tagger.annotation.servers import Servers
+from sense_tagger.arguments import as_list
 from sense_tagger.learning.retraining import held_out_probabilities, likely_slips
 from sense_tagger.lines import Label, Line
 from sense_tagger.model.device import resolve_device
@@ -78,10 +79,17 @@ def teach(
     corpus: CorpusName,
     words: WordNames = None,
     *,
+    n: int | None = None,
+    blind: int | None = None,
+    senses: bool | None = None,
     review: bool = False,
+    annotators: Sequence[str] | str | None = None,
+    overlap: float | None = None,
+    readers: int | None = None,
+    adjudicator: str | None = None,
+    url: str | None = None,
     device: str = "auto",
     workspace: WorkspacePath = None,
-    **plan_changes: Any,
 ) -> Taught:
     """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips."""
     resolve_device(device)
@@ -89,7 +97,19 @@ def teach(
         found, present = _open(store, corpus, words)
         servers, taught = Servers(store), Taught(found.name, [], [], [])
         for word in present:
-            plan = plan_for(store, found, word, **plan_changes)
+            plan = plan_for(
+                store,
+                found,
+                word,
+                url,
+                n=n,
+                blind=blind,
+                senses=senses,
+                annotators=as_list(annotators) or None,
+                overlap=overlap,
+                readers=readers,
+                adjudicator=adjudicator,
+            )
             waiting = synchronise(store, servers, found, word)
             lesson, tagger = learn(store, found, word, device)
             if review or lesson.labels or not waiting:
@@ -124,7 +144,7 @@ def _has_moved(
 def watch(
     corpus: CorpusName, words: WordNames = None, *, workspace: WorkspacePath = None, **options: Any
 ) -> Iterator[Taught]:
-    """Teach whenever a word's round is finished, until no line is left to label."""
+    """Teach whenever a word's round is finished, until no line is left. `options` are `teach`'s."""
     with open_workspace(workspace) as store:
         found, present = _open(store, corpus, words)
         servers = Servers(store)
