@@ -11,7 +11,7 @@ from sense_tagger.analysis.figures import (
     percent,
 )
 from sense_tagger.cli import options
-from sense_tagger.cli.loop import Annotators, show_rounds
+from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def discover(
     send: Annotated[
         bool, Option("--send", help="Send the typical lines to Doccano, to be named.")
     ] = False,
-    annotator: Annotators = None,
+    annotator: options.Annotators = None,
     url: options.Url = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",

@@ -18,14 +18,6 @@ if TYPE_CHECKING:
     from sense_tagger.workflows.plot import Plot
     from sense_tagger.workflows.report import Report
 
-Text = Annotated[
-    bool | None,
-    Option(
-        "--with-text/--no-text",
-        help="Put licensed lines in a page too, or no corpus's text. Default: all but licensed.",
-    ),
-]
-
 
 def _show_ngrams(found: "NgramTables") -> None:
     for (word, answer), together in groupby(found.tables, lambda each: (each.word, each.answer)):
@@ -107,7 +99,7 @@ def plot(
     sample: Annotated[
         int, Option("--sample", min=0, help="How many lines to draw beside the labelled ones.")
     ] = 3000,
-    text: Text = None,
+    text: options.Text = None,
     preset: options.Preset = None,
     model: options.Model = None,
     seed: options.Seed = 0,
@@ -144,7 +136,7 @@ def report(
     regroup: options.Regroup = None,
     notes: options.Notes = None,
     over_documents: options.OverDocuments = False,
-    text: Text = None,
+    text: options.Text = None,
     title: Annotated[str | None, Option("--title", help="The page's heading.")] = None,
     csv: Annotated[Path | None, Option("--csv", help="Also write the shares as CSV.")] = None,
     latex: Annotated[Path | None, Option("--latex", help="Also write them as LaTeX.")] = None,

@@ -17,29 +17,6 @@ if TYPE_CHECKING:
     from sense_tagger.workflows.status import Status
     from sense_tagger.workflows.teach import Taught
 
-_KEPT = "as in the last round, at first"
-Uncertain = Annotated[
-    int | None, Option("-n", min=0, help=f"Uncertain lines in a round; {_KEPT} 50.")
-]
-Blind = Annotated[int | None, Option("--blind", min=0, help=f"Blind lines in a round; {_KEPT} 20.")]
-Senses = Annotated[
-    bool | None, Option("--senses/--groups", help="Offer every fine sense as a choice, or groups.")
-]
-Annotators = Annotated[
-    list[str] | None,
-    Option("--annotator", help="Who gets lines; repeat it for several. Default: all you added."),
-]
-Overlap = Annotated[
-    float | None,
-    Option("--overlap", min=0, max=1, help=f"Share of lines for several annotators; {_KEPT} 0.2."),
-]
-Readers = Annotated[
-    int | None, Option("--readers", min=2, help=f"Annotators of each shared line; {_KEPT} 2.")
-]
-Adjudicator = Annotated[
-    str | None, Option("--adjudicator", help="Who settles disputes. Default: the first annotator.")
-]
-
 
 def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) -> None:
     from sense_tagger.annotation.page import KEYS
@@ -65,9 +42,9 @@ def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) 
 def pre_annotate(
     corpus: options.Corpus,
     word: options.Words = None,
-    n: Uncertain = None,
-    blind: Blind = None,
-    senses: Senses = None,
+    n: options.Uncertain = None,
+    blind: options.Blind = None,
+    senses: options.Senses = None,
     send_all: Annotated[
         bool, Option("--all", help="After the blind draw, send the rest too, pre-labelled.")
     ] = False,
@@ -81,10 +58,10 @@ def pre_annotate(
     where: Annotated[
         list[str] | None, Option("--where", help="Reach the margin in some lines: author=James.")
     ] = None,
-    annotator: Annotators = None,
-    overlap: Overlap = None,
-    readers: Readers = None,
-    adjudicator: Adjudicator = None,
+    annotator: options.Annotators = None,
+    overlap: options.Overlap = None,
+    readers: options.Readers = None,
+    adjudicator: options.Adjudicator = None,
     url: options.Url = None,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -153,19 +130,19 @@ def _show_lesson(lesson: "Lesson") -> None:
 def teach(
     corpus: options.Corpus,
     word: options.Words = None,
-    n: Uncertain = None,
-    blind: Blind = None,
-    senses: Senses = None,
+    n: options.Uncertain = None,
+    blind: options.Blind = None,
+    senses: options.Senses = None,
     watch: Annotated[
         bool, Option("--watch", help="Keep running, and teach whenever a round is finished.")
     ] = False,
     review: Annotated[
         bool, Option("--review", help="Send back the labels that are most likely slips.")
     ] = False,
-    annotator: Annotators = None,
-    overlap: Overlap = None,
-    readers: Readers = None,
-    adjudicator: Adjudicator = None,
+    annotator: options.Annotators = None,
+    overlap: options.Overlap = None,
+    readers: options.Readers = None,
+    adjudicator: options.Adjudicator = None,
     url: options.Url = None,
     device: options.Device = "auto",
     workspace: options.Workspace = None,

@@ -21,19 +21,6 @@ if TYPE_CHECKING:
     from sense_tagger.workflows.transfer import Transfer
     from sense_tagger.workflows.tuning import BestParams
 
-_MLP = "The MLP"
-Lr = Annotated[
-    float | None, Option("--lr", min=1e-9, max=1, help="Learning rate.", rich_help_panel=_MLP)
-]
-Batch = Annotated[int | None, Option("--batch", min=1, help="Batch size.", rich_help_panel=_MLP)]
-Epochs = Annotated[int | None, Option("--epochs", min=1, help="Epochs.", rich_help_panel=_MLP)]
-Hidden = Annotated[
-    int | None, Option("--hidden", min=1, max=8192, help="Hidden size.", rich_help_panel=_MLP)
-]
-Wdecay = Annotated[
-    float | None, Option("--wdecay", min=0, max=10, help="Weight decay.", rich_help_panel=_MLP)
-]
-
 
 def _show_trained(trained: "Trained") -> None:
     sizes = ", ".join(f"{count(size, 'label')} of {word}" for word, size in trained.labels.items())
@@ -55,11 +42,11 @@ def train(
         Option("--from-nothing", help="Do not start from the bundled head. MLP options imply it."),
     ] = False,
     preset: options.Preset = None,
-    lr: Lr = None,
-    batch: Batch = None,
-    epochs: Epochs = None,
-    hidden: Hidden = None,
-    wdecay: Wdecay = None,
+    lr: options.Lr = None,
+    batch: options.Batch = None,
+    epochs: options.Epochs = None,
+    hidden: options.Hidden = None,
+    wdecay: options.Wdecay = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     workspace: options.Workspace = None,
@@ -129,11 +116,11 @@ def evaluate(
         Path | None, Option("--errors", help="Write the lines that it got wrong to this table.")
     ] = None,
     preset: options.Preset = None,
-    lr: Lr = None,
-    batch: Batch = None,
-    epochs: Epochs = None,
-    hidden: Hidden = None,
-    wdecay: Wdecay = None,
+    lr: options.Lr = None,
+    batch: options.Batch = None,
+    epochs: options.Epochs = None,
+    hidden: options.Hidden = None,
+    wdecay: options.Wdecay = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     workspace: options.Workspace = None,
@@ -226,11 +213,11 @@ def transfer(
     corpora: options.Corpora,
     word: options.Words = None,
     preset: options.Preset = None,
-    lr: Lr = None,
-    batch: Batch = None,
-    epochs: Epochs = None,
-    hidden: Hidden = None,
-    wdecay: Wdecay = None,
+    lr: options.Lr = None,
+    batch: options.Batch = None,
+    epochs: options.Epochs = None,
+    hidden: options.Hidden = None,
+    wdecay: options.Wdecay = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
     workspace: options.Workspace = None,

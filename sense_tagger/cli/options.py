@@ -77,3 +77,46 @@ Notes = Annotated[
 OverDocuments = Annotated[
     bool, Option("--over-documents", help="Add an interval for other documents like these.")
 ]
+Text = Annotated[
+    bool | None,
+    Option(
+        "--with-text/--no-text",
+        help="Put licensed lines in a page too, or no corpus's text. Default: all but licensed.",
+    ),
+]
+
+_KEPT = "as in the last round, at first"
+Uncertain = Annotated[
+    int | None, Option("-n", min=0, help=f"Uncertain lines in a round; {_KEPT} 50.")
+]
+Blind = Annotated[int | None, Option("--blind", min=0, help=f"Blind lines in a round; {_KEPT} 20.")]
+Senses = Annotated[
+    bool | None, Option("--senses/--groups", help="Offer every fine sense as a choice, or groups.")
+]
+Annotators = Annotated[
+    list[str] | None,
+    Option("--annotator", help="Who gets lines; repeat it for several. Default: all you added."),
+]
+Overlap = Annotated[
+    float | None,
+    Option("--overlap", min=0, max=1, help=f"Share of lines for several annotators; {_KEPT} 0.2."),
+]
+Readers = Annotated[
+    int | None, Option("--readers", min=2, help=f"Annotators of each shared line; {_KEPT} 2.")
+]
+Adjudicator = Annotated[
+    str | None, Option("--adjudicator", help="Who settles disputes. Default: the first annotator.")
+]
+
+_MLP = "The MLP"
+Lr = Annotated[
+    float | None, Option("--lr", min=1e-9, max=1, help="Learning rate.", rich_help_panel=_MLP)
+]
+Batch = Annotated[int | None, Option("--batch", min=1, help="Batch size.", rich_help_panel=_MLP)]
+Epochs = Annotated[int | None, Option("--epochs", min=1, help="Epochs.", rich_help_panel=_MLP)]
+Hidden = Annotated[
+    int | None, Option("--hidden", min=1, max=8192, help="Hidden size.", rich_help_panel=_MLP)
+]
+Wdecay = Annotated[
+    float | None, Option("--wdecay", min=0, max=10, help="Weight decay.", rich_help_panel=_MLP)
+]
