@@ -18,6 +18,10 @@ from sense_tagger.files import written_whole
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 _MOST_TITLE_ROWS = 30
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_YES_OR_NO = {
+    **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0"), False),
+}
 
 
 class Row(NamedTuple):
@@ -49,6 +53,11 @@ class Table:
 def column_key(name: str) -> str:
     """Equal for "Left context", "left_context" and "LEFT-CONTEXT"."""
     return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def yes_or_no(cell: str) -> bool | None:
+    """None for a cell that says neither."""
+    return _YES_OR_NO.get(cell.strip().lower())
 
 
 def read_table(

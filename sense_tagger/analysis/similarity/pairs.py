@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sense_tagger.analysis.similarity.uses import Use, find_use
 from sense_tagger.corpus.columns import find_column, told_columns
-from sense_tagger.corpus.tables import Table, column_key, read_table
+from sense_tagger.corpus.tables import Table, column_key, read_table, yes_or_no
 from sense_tagger.errors import SenseTaggerError
 
 _MAX_CHARACTERS = 5_000
@@ -19,10 +19,6 @@ _TEXT_COLUMN = re.compile(
 )
 _LABEL_COLUMNS = ("label", "gold")
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
-_LABELS = {
-    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), True),
-    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), False),
-}
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,7 @@ class PairsTable:
         for number, cells in self.table.rows:
             if number in self.pairs:
                 cell = cells[self.label_column] if self.label_column < len(cells) else ""
-                if (label := _LABELS.get(cell.strip().lower())) is None:
+                if (label := yes_or_no(cell)) is None:
                     raise SenseTaggerError(
                         f"Row {number} of {self.table.name} has {cell[:40]!r} as its label; use 1 "
                         "or 0, yes or no, true or false, or name the column: --columns label=NAME."

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.rows import RowProblem, TableRow
+from sense_tagger.corpus.tables import yes_or_no
 from sense_tagger.lines import MODEL, UNSURE
 from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Word
 
 LABEL_FIELDS = (DROP_DOWN, "sense", "group", "perceptual")
-_YES = {"yes", "y", "true", "t", "1", "1.0", PERCEPTUAL}
-_NO = {"no", "n", "false", "f", "0", "0.0", NON_PERCEPTUAL}
+_GROUP_IF = {True: PERCEPTUAL, False: NON_PERCEPTUAL, None: None}
 _UNSURE = {UNSURE, "unclear", "?"}
 
 
@@ -23,7 +23,7 @@ class Decision(NamedTuple):
 
 
 def is_yes(cell: str) -> bool:
-    return cell.lower() in _YES
+    return bool(yes_or_no(cell))
 
 
 def is_prediction(row: TableRow) -> bool:
@@ -48,7 +48,7 @@ def sense_names(row: TableRow) -> list[str]:
 def group_name(row: TableRow) -> str | None:
     """The group that the row names, or that its perceptual cell implies."""
     answer = row["perceptual"].lower()
-    implied = PERCEPTUAL if answer in _YES else NON_PERCEPTUAL if answer in _NO else None
+    implied = answer if answer in (PERCEPTUAL, NON_PERCEPTUAL) else _GROUP_IF[yes_or_no(answer)]
     if answer and not implied and answer not in _UNSURE:
         raise RowProblem(f"perceptual is '{row['perceptual'][:40]}'; write yes, no or {UNSURE}")
     named = row["group"] if row["group"].lower() not in _UNSURE else ""
