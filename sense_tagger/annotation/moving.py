@@ -28,5 +28,7 @@ def move_to(workspace: Workspace, corpus: Corpus, word: Word, server: str) -> No
         workspace.execute(
             "UPDATE rounds SET plan = ? WHERE id = "
             "(SELECT max(id) FROM rounds WHERE corpus = ? AND word = ?)",
-            *(json.dumps(plan | {"server": server}), corpus.name, word.name),
+            json.dumps(plan | {"server": server}),
+            corpus.name,
+            word.name,
         )

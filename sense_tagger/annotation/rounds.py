@@ -110,7 +110,9 @@ def record_round(
                 Sending(
                     # The letter keeps Doccano's importer from reading a key as a number.
                     f"k{secrets.token_hex(6)}",
-                    *(projects[reader, fine], pick.line, pick.kind),
+                    projects[reader, fine],
+                    pick.line,
+                    pick.kind,
                     *page.passage(pick.line, pick.remark),
                     pre_label=texts[pick.pre_label] if pick.pre_label else None,
                     predicted=pick.prediction.group if pick.prediction else None,
