@@ -5,7 +5,7 @@ import re
 import textwrap
 from string import ascii_lowercase
 
-from sense_tagger.lines import UNSURE, Line, Span
+from sense_tagger.lines import UNSURE, Line
 from sense_tagger.words import Choice, Word
 
 KEYS = "A label's number chooses it, Enter confirms the line, and the right arrow goes on."
@@ -31,18 +31,8 @@ def label_type(text: str, place: int, unsure: bool) -> dict[str, str | None]:
 
 def passage(line: Line, remark: str = "") -> tuple[str, int]:
     """The text to show, and where its target starts."""
-    left, right = (side.replace("\n", " ¶ ") for side in (line.left, line.right))
-    if len(left) > _SHOWN_LEFT:
-        left = "… " + left[-_SHOWN_LEFT:].split(" ", 1)[-1]
-    if len(right) > _SHOWN_RIGHT:
-        right = right[:_SHOWN_RIGHT].rsplit(" ", 1)[0] + " …"
+    left, _, right = line.excerpt(_SHOWN_LEFT, _SHOWN_RIGHT)
     return left + line.target + right + (f"\n[{remark}]" if remark else ""), len(left)
-
-
-def underline(text: str, start: int, target: str) -> Span:
-    """The target's offsets as the page counts them, an emoji as two."""
-    before, length = (len(part.encode("utf-16-le")) // 2 for part in (text[:start], target))
-    return before, before + length
 
 
 def _cell(text: str) -> str:

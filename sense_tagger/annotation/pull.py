@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from sense_tagger.annotation.client import Doccano
-from sense_tagger.annotation.page import underline
 from sense_tagger.annotation.projects import our_label_names, still_exists
+from sense_tagger.corpus.labelling_tools import underline
 from sense_tagger.lines import Label
 from sense_tagger.workspace.labels import add_labels
 from sense_tagger.workspace.rounds import (

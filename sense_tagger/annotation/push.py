@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from sense_tagger.annotation.client import Doccano
-from sense_tagger.annotation.page import underline
 from sense_tagger.annotation.projects import TARGET, our_label_names, prepare_project
+from sense_tagger.corpus.labelling_tools import underline
 from sense_tagger.progress import track
 from sense_tagger.words import Word
 from sense_tagger.workspace.rounds import Project, Sending, State, save_sendings

@@ -6,7 +6,7 @@ from typing import Any
 
 from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.tables import Table
-from sense_tagger.lines import MODEL, UNSURE, Line
+from sense_tagger.lines import MODEL, UNSURE, Line, Span
 from sense_tagger.words import Word
 
 _DOCCANO_KEYS = ("label", "labels", "entities", "cats")
@@ -53,6 +53,12 @@ def _in_characters(span: dict[str, str], text: str) -> dict[str, str]:
     }
 
 
+def underline(text: str, start: int, target: str) -> Span:
+    """The target's offsets as Doccano counts them."""
+    before, length = (len(part.encode("utf-16-le")) // 2 for part in (text[:start], target))
+    return before, before + length
+
+
 def tool_answers(cells: Mapping[str, str]) -> list[dict[str, str]]:
     """The fields start, end and sense, for each answer in a record. There is at least one."""
     given = [item for key in _DOCCANO_KEYS for item in _listed(cells.get(key, ""))]
@@ -95,8 +101,8 @@ def _record(line: Line, sense: str, columns: Mapping[str, object]) -> dict[str, 
 
 def doccano_record(line: Line, sense: str, columns: Mapping[str, object]) -> dict[str, object]:
     """For a sequence labelling project."""
-    start, length = (len(part.encode("utf-16-le")) // 2 for part in (line.left, line.target))
-    return _record(line, sense, columns) | {"label": [[start, start + length, sense]]}
+    span = underline(line.text, len(line.left), line.target)
+    return _record(line, sense, columns) | {"label": [[*span, sense]]}
 
 
 def prodigy_record(

@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError, check_format
 from sense_tagger.lines import Line
 from sense_tagger.progress import log
@@ -145,8 +146,8 @@ class Workspace:
         """The words named, or all. A workspace's file replaces a built-in word of its name."""
         known = built_in_words() | read_words(self.words_folder)
         by_lower_case = {name.lower(): word for name, word in known.items()}
-        names = [names] if isinstance(names, str) else names
-        for name in names or ():
+        names = as_list(names)
+        for name in names:
             if name.lower() not in by_lower_case:
                 raise SenseTaggerError(
                     f"There is no word '{name}'; choose from {', '.join(known)}, "
