@@ -49,6 +49,7 @@ def _flush(path: Path, flags: int) -> None:
 @contextmanager
 def written_whole(path: Path) -> Iterator[Path]:
     """Yield a draft path, for a file or a new folder, which becomes `path` only on success."""
+    path = path.expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     _clear_abandoned_drafts(path.parent)
     drafts = Path(tempfile.mkdtemp(prefix=f".draft-{_MACHINE}-{os.getpid()}-", dir=path.parent))

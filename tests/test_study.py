@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shlex
 from pathlib import Path
 
@@ -163,3 +164,13 @@ def test_no_result_replaces_the_table_that_is_a_corpus(write):
     with pytest.raises(SenseTaggerError, match="overwrite the corpus"):
         write("table.csv")
     assert Path("table.csv").read_text() == rows
+
+
+def test_a_tilde_means_home_for_every_file(labelled, tmp_path, monkeypatch):
+    expand = os.path.expanduser
+    home = str(tmp_path / "home")
+    monkeypatch.setattr(os.path, "expanduser", lambda path: home if path == "~" else expand(path))
+    sense_tagger.vectors(labelled, "~/see.npz", "see")
+    sense_tagger.estimate(labelled, snapshot="~/see.json")
+    assert sense_tagger.estimate("~/see.json").frozen and not Path("~").exists()
+    assert Path(home, "see.npz").exists()

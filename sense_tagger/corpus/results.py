@@ -104,7 +104,7 @@ def write_results(
     format: str | None = None,
 ) -> None:
     """Write by the extension of `path`, or as the JSONL of the labelling tool in `format`."""
-    path = Path(path).expanduser()
+    path = Path(path)
     suffix = _check_path(path, format)
     if format:
         with written_whole(path) as draft:

@@ -164,8 +164,7 @@ def write_table(
     drop_down: tuple[str, Sequence[str]] | None = None,
 ) -> None:
     """Stream rows to a file, by its extension. In xlsx, `drop_down` gives a column its choices."""
-    path = Path(path).expanduser()
-    suffix = check_suffix(path)
+    suffix = check_suffix(path := Path(path))
     with written_whole(path) as draft:
         if suffix == ".xlsx":
             write_xlsx(draft, header, rows, drop_down)

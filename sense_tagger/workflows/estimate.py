@@ -127,18 +127,18 @@ def estimate(
     query = asked_of(Query())
     if snapshot is not None:
         check_suffix(Path(snapshot), [SUFFIX])
-    names = as_list(corpora)
-    if any(Path(name).suffix.lower() == SUFFIX and Path(name).is_file() for name in names):
-        if len(names) > 1 or send_finer or model:
+    paths = [Path(name).expanduser() for name in as_list(corpora)]
+    if any(path.suffix.lower() == SUFFIX and path.is_file() for path in paths):
+        if len(paths) > 1 or send_finer or model:
             raise SenseTaggerError(
                 "A snapshot stands alone; give it with no other corpus, --model or --send-finer."
             )
-        evidence, saved = _thaw(Path(names[0]), words)
+        evidence, saved = _thaw(paths[0], words)
         found = replace(estimate_from(evidence, asked_of(saved)), frozen=True)
     else:
         resolve_device(device)
         with open_workspace(workspace) as store:
-            evidence = gather_evidence(store, names, words, model, device)
+            evidence = gather_evidence(store, corpora, words, model, device)
             found = estimate_from(evidence, query)
             if send_finer:
                 found = replace(found, rounds=_send_for_finer_labels(store, found))

@@ -74,12 +74,12 @@ def _runs_on_features(
     sets = [s for s in sets if not wanted or len(sets) == 1 or s.word.name in wanted]
     if test is None:
         return [cross_validate(workspace, method, examples) for examples in sets]
-    if not is_feature_file(Path(test)):
+    if not is_feature_file(test := Path(test).expanduser()):
         raise SenseTaggerError(f"{test} is not a feature file; give two of those, or two corpora.")
     return [
         train_and_test(method, training, tested, f"trained on {file}, tested on {test}")
         for training in sets
-        for tested in read_features(Path(test), [training.word])
+        for tested in read_features(test, [training.word])
         if tested.word == training.word and tested.vectors.shape[1] == training.vectors.shape[1]
     ]
 
@@ -103,7 +103,7 @@ def evaluate(
     `corpus` may be a feature file. `options` are the MLP's: lr, batch, epochs, hidden and wdecay.
     """
     method = choose_method(preset, seed, device, **options)
-    on_features = is_feature_file(Path(corpus))
+    on_features = is_feature_file(Path(corpus).expanduser())
     if errors:
         check_suffix(Path(errors))
     if (model or from_bundled) and (preset or method.options or on_features or (model and test)):
@@ -113,7 +113,10 @@ def evaluate(
         )
     with open_workspace(workspace) as store:
         if on_features:
-            name, runs = str(corpus), _runs_on_features(store, method, Path(corpus), test, words)
+            name, runs = (
+                str(corpus),
+                _runs_on_features(store, method, Path(corpus).expanduser(), test, words),
+            )
         else:
             found, present = open_corpus(store, corpus, words)
             scored_on, tested = open_corpus(store, test, words) if test else (found, present)

@@ -94,7 +94,7 @@ def plot(
 
     A page holds no licensed lines unless `text` is True, and no lines at all if it is False.
     """
-    path = Path(output).expanduser()
+    path = Path(output)
     is_page = check_suffix(path, (*picture.SUFFIXES, *PAGE_SUFFIXES)) in PAGE_SUFFIXES
     check_level(by)
     resolve_device(device)

@@ -156,12 +156,12 @@ def report(
         ]
     subject = listed([f"‘{word}’" for word in estimates])
     title = title or f"The senses of {subject} in {listed(names)}"
-    with written_whole(Path(output).expanduser()) as draft:
+    with written_whole(Path(output)) as draft:
         write_report(draft, Content(title, date.today().isoformat(), query, makeups, chapters))
     if csv:
         write_table(csv, COLUMNS, share_rows(list(estimates.values())))
     if latex:
-        with written_whole(Path(latex).expanduser()) as draft:
+        with written_whole(Path(latex)) as draft:
             draft.write_text(share_latex(list(estimates.values())), encoding="utf-8")
     withheld = [each.name for each in makeups if each.shown != Shown.LINES]
     return Report(

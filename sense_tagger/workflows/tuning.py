@@ -38,7 +38,7 @@ def set_aside_ids(workspace: Workspace, word: Word) -> set[str]:
 
 
 def best_params(file: str | Path) -> BestParams:
-    read = TuningLog.read(Path(file))
+    read = TuningLog.read(Path(file).expanduser())
     if not read.trials:
         raise SenseTaggerError(f"{file} has no trial yet; run `optimise` again to go on.")
     best = min(read.trials, key=lambda trial: trial["loss"])
