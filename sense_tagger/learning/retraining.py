@@ -15,7 +15,7 @@ from sense_tagger.model.tagger import Tagger, membership
 
 _FOLDS = 3
 # A label is doubted where a head that never saw it gives it less than this.
-_DOUBTED_BELOW = 0.2
+_DOUBTED_BELOW = 0.05
 # The share of the corpus that a round has to retag, for it to have paid.
 _PAYING_SHIFT = 0.01
 

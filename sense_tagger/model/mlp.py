@@ -1,19 +1,25 @@
 """The Perception study's MLP, in torch: two hidden layers, ReLU and softmax."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import torch
+from sklearn.linear_model import Ridge
 
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.head import Head
 from sense_tagger.model.network import Layer, Network, logits
 
-# With few labels, an epoch is a step or two, and the usual number of them would teach nothing.
-_FEWEST_STEPS = 100
-_EPOCHS = 20
+# With few labels, an epoch is a step or two, and the usual number of them would do nothing.
+_FEWEST_STEPS = 20
+_EPOCHS = 5
+# The regression's penalty for each channel, and the score that it aims at for a labelled sense.
+_RIDGE = 1.2
+_SHARPNESS = 6.0
+# Large enough that the optimiser's first steps refine the regression and do not drown it.
+_UNIT_SCALE = 1.3
 
 
 def label_loss(scores: torch.Tensor, allowed: torch.Tensor, slips: float = 0.0) -> torch.Tensor:
@@ -40,6 +46,24 @@ def untrained(vectors: np.ndarray, hidden: int, outputs: int, seed: int) -> Netw
     return Network(layers, vectors.mean(axis=0), np.sqrt(leaning) + np.float32(1e-3))
 
 
+def _from_ridge(start: Network, x: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
+    """A network of the same shape that gives the scores of a ridge regression on the labels."""
+    # The senses of a coarse label share the probability that a fine label's sense has alone.
+    targets = allowed * (_SHARPNESS - np.log(allowed.sum(axis=1, keepdims=True).clip(min=1)))
+    ridge = Ridge(_RIDGE * x.shape[1]).fit(x, targets.astype(np.float32), weights)
+    drawn = start.layers[-1][0]
+    hidden, outputs = drawn.shape
+    # Hidden units come in opposite pairs, so that between them they pass a score through ReLU.
+    half = drawn[: math.ceil(hidden / 2)].T * math.sqrt(hidden)
+    mix = np.hstack([half, -half])[:, :hidden] * _UNIT_SCALE
+    layers = (
+        (ridge.coef_.reshape(outputs, -1).T @ mix, ridge.intercept_ @ mix),
+        (np.eye(hidden), np.zeros(hidden)),
+        (2 * np.linalg.pinv(mix), np.zeros(outputs)),
+    )
+    return replace(start, layers=tuple((np.float32(w), np.float32(b)) for w, b in layers))
+
+
 def as_tensors(network: Network, device: str) -> list[Layer]:
     return [
         tuple(torch.tensor(array, device=device, requires_grad=True) for array in layer)  # type: ignore[misc]
@@ -54,6 +78,11 @@ def with_tensors(network: Network, layers: list[Layer]) -> Network:
 
 @dataclass(repr=False, eq=False)
 class MLPHead(Head):
+    """Trains for `epochs` from random weights; by default, briefly from a ridge regression.
+
+    Random weights need many steps to fit lines that were chosen for being hard.
+    """
+
     lr: float = 0.001
     batch: int = 64
     epochs: int | None = None
@@ -66,10 +95,13 @@ class MLPHead(Head):
     def train(self, vectors: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
         device, vectors = resolve_device(self.device), np.asarray(vectors, np.float32)
         start = untrained(vectors, self.hidden, allowed.shape[1], self.seed)
+        standard = start.standardise(vectors)
+        if not self.epochs:
+            start = _from_ridge(start, standard, allowed, weights)
         layers = as_tensors(start, device)
         x, y, weight = (
             torch.as_tensor(array, device=device)
-            for array in (start.standardise(vectors), allowed, weights.astype(np.float32))
+            for array in (standard, allowed, weights.astype(np.float32))
         )
         parameters = [tensor for layer in layers for tensor in layer]
         optimiser = torch.optim.AdamW(parameters, self.lr, weight_decay=self.wdecay, fused=True)
