@@ -13,9 +13,7 @@ from sense_tagger.model.network import Network, logits
 _STEPS = 20
 # An output that the prior lacks starts out improbable, and is tied more loosely than the rest.
 _NEW_OUTPUT_BIAS = -3.0
-_NEW_OUTPUT_SLACK = 3.0
-# However few its labels, together they count for this share of the others.
-_NEW_OUTPUT_SHARE = 0.2
+_NEW_OUTPUT_SLACK = 2.0
 
 
 def _widened(prior: Network, outputs: int) -> Network:
@@ -33,8 +31,8 @@ class TiedHead(Head):
     """
 
     prior: Network
-    tie: float = 70.0
-    slips: float = 0.05
+    tie: float = 30.0
+    slips: float = 0.15
     device: str = "cpu"
 
     def train(self, vectors: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
@@ -52,8 +50,6 @@ class TiedHead(Head):
         slacks = [self.tie**-0.5] * (len(origin) - 1) + [slack]
         # A label of a sense that the prior has never met surprises it, but is no slip.
         familiar = y[:, :known].any(dim=1)
-        boost = _NEW_OUTPUT_SHARE * familiar.sum() / (~familiar).sum().clip(min=1)
-        weight = weight.where(familiar, weight * boost.clip(min=1))
 
         def layers() -> list[tuple[torch.Tensor, torch.Tensor]]:
             moved = zip(origin, changes, slacks, strict=True)
