@@ -24,6 +24,8 @@ RANK, EPOCHS, BATCH, LEARNING_RATE = 24, 3, 32, 8e-4
 FIRST_LAYER = 1
 # The share of pieces that are hidden, so that no single word of a line can be learned by heart.
 MASKED = 0.05
+# Stopping short of the trained weights keeps more of what the encoder knew (Wortsman et al. 2022).
+KEPT = 0.7
 ROBERTA_PAD, ROBERTA_MASK = 1, 50264
 
 
@@ -100,4 +102,5 @@ def train_adapter(
             nn.utils.clip_grad_norm_(trained, 1.0)
             optimiser.step()
             schedule.step()
-    save_file({n: p.detach().half() for n, p in model.named_parameters() if p.requires_grad}, file)
+    factors = {n: p.detach().half() for n, p in model.named_parameters() if p.requires_grad}
+    save_file({n: p * KEPT if n.endswith(".up") else p for n, p in factors.items()}, file)

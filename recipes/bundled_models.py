@@ -2,7 +2,7 @@
 
     python recipes/bundled_models.py --data DATA [--dictionary gcide.dict.dz] [--keep-adapter]
 
-The adapter takes about 20 minutes on one core with bfloat16; the rest takes a few.
+The adapter takes about 25 minutes on one core with bfloat16; the rest takes a few.
 """
 
 import argparse
@@ -42,7 +42,7 @@ from sense_tagger.words import DATA, OTHER_WORD, Word, built_in_words
 BUNDLED = DATA / "bundled"
 # What "aware" is of often stands far off, and the word is too rare for a wide window to cost much.
 SETTINGS = {"see": EncoderSettings(), "aware": EncoderSettings(left=24, right=32)}
-HEAD = {"epochs": 6, "batch": 128, "dropout": 0.4}
+HEAD = {"epochs": 8, "batch": 128, "dropout": 0.5}
 
 
 def weight(row: Row) -> float:
