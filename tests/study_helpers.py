@@ -9,7 +9,7 @@ from sense_tagger.annotation.rounds import Pick, Plan, record_round
 from sense_tagger.lines import Label
 from sense_tagger.words import DATA
 from sense_tagger.workflows.opening import open_corpus
-from sense_tagger.workspace.blind_order import TRAINING, draw_blind, read_order, set_role
+from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import add_labels, read_labelling
 from sense_tagger.workspace.rounds import Kind, State, read_projects, read_sendings, save_sendings
@@ -48,7 +48,7 @@ class Study:
         """As `NextRound` does it. Returns the new sendings."""
         labelling, before = read_labelling(*self.about), len(read_sendings(*self.about))
         set_role(*self.about, uncertain, TRAINING)
-        picks = [Pick(self.lines[i], Kind.UNCERTAIN) for i in uncertain if i not in labelling.blind]
+        picks = [Pick(self.lines[i], Kind.UNCERTAIN) for i in uncertain if i not in labelling.roles]
         drawn = draw_blind(*self.about, blind + len(uncertain) - len(picks))
         picks += [Pick(self.lines[line], Kind.BLIND) for line in drawn]
         random.Random(before).shuffle(picks)
@@ -56,7 +56,9 @@ class Study:
             free = [line for line, place in read_order(*self.about).items() if not place.role]
             picks += [Pick(self.lines[line], Kind.REST) for line in free]
             set_role(*self.about, free, TRAINING)
-        record_round(*self.about, picks, Plan(len(uncertain), blind, overlap=overlap), team)
+        taken = {line: BLIND for line in uncertain if labelling.roles.get(line) == BLIND}
+        plan = Plan(len(uncertain), blind, overlap=overlap)
+        record_round(*self.about, picks, plan, team, taken=taken)
         return read_sendings(*self.about)[before:]
 
     def answer(self, sendings, sense=truth):

@@ -15,10 +15,15 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
+from sense_tagger.annotation.rounds import plan_for
+from sense_tagger.annotation.servers import Servers
 from sense_tagger.cli.app import app
 from sense_tagger.lines import MODEL_LABELLED, Label
-from sense_tagger.workspace.labels import add_labels
-from sense_tagger.workspace.rounds import Kind
+from sense_tagger.workflows.opening import open_corpus
+from sense_tagger.workflows.sending import NextRound
+from sense_tagger.workspace.labels import add_labels, read_labelling
+from sense_tagger.workspace.rounds import Kind, read_sendings, taken_since
+from sense_tagger.workspace.store import open_workspace
 
 
 @pytest.fixture
@@ -85,6 +90,31 @@ def test_a_round_that_nobody_has_begun_changes_no_figure(study):
     left = sum(each.kind == Kind.UNCERTAIN for each in second[20:])
     assert begun.lines.counted == 38 - left and begun.lines.unsampled >= left
     assert holds(begun, study.true_share())
+
+
+def test_a_round_gives_back_just_the_blind_lines_that_it_took_until_a_model_learns_them(study):
+    blind = [each.line.id for each in study.send(blind=60)]
+    others = [line for line in study.lines if line not in blind]
+    study.answer(read_sendings(*study.about)[:55])
+    # The model in use learns none of this round, as when `teach` keeps a retrained one aside.
+    study.answer(study.send(uncertain=blind[:5] + others[:5]))
+    before, roles = study.whole(), read_labelling(*study.about).roles
+    study.send(uncertain=blind[5:10] + blind[-2:] + [x for x in others if x not in roles][:5])
+    after = study.whole()
+    assert after.groups == before.groups and after.lines.blind == before.lines.blind == 55
+    sense_tagger.train("essays", "see")
+    assert study.whole().lines.blind == 50
+
+
+def test_the_next_round_records_the_blind_lines_that_it_takes(served, essays):
+    sense_tagger.pre_annotate(essays, "see", n=0, blind=3, workspace=served)
+    with open_workspace(served) as space:
+        corpus, (see,) = open_corpus(space, essays, "see")
+        next_round = NextRound(space, corpus, see, plan_for(space, corpus, see), None)
+        line = next(iter(next_round.labelling.roles))
+        next_round.add_training([next_round.lines[line]], Kind.UNCERTAIN)
+        next_round.send(Servers(space))
+        assert taken_since(space, corpus, see, 0) == {line: "blind"}
 
 
 def test_skipped_lines_widen_the_interval_and_lines_not_reached_do_not(study):

@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -94,8 +94,12 @@ def record_round(
     plan: Plan,
     team: Sequence[str],
     model: str | None = None,
+    taken: Mapping[str, str] | None = None,
 ) -> None:
-    """Store the round before any of it is sent, so that `synchronise` can always finish it."""
+    """Store the round before any of it is sent, so that `synchronise` can always finish it.
+
+    `taken` has the blind lines that it gives to training, each with the role that it had.
+    """
     sendings, projects = [], {}
     offered = {fine: word.choices(fine) for fine in (False, True)}
     texts = {choice.name: page.label_text(choice) for choice in offered[plan.senses]}
@@ -120,7 +124,7 @@ def record_round(
                 )
             )
     if sendings:
-        add_round(workspace, corpus, word, model, asdict(plan), sendings)
+        add_round(workspace, corpus, word, model, asdict(plan), sendings, taken or {})
 
 
 def synchronise(

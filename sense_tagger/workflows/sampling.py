@@ -11,7 +11,7 @@ from sense_tagger.workspace.blind_order import BLIND, RANDOM, TRAINING, Place, r
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_cells, read_lines, read_summaries
 from sense_tagger.workspace.labels import Labelling, decisions, read_labelling
-from sense_tagger.workspace.rounds import WAITING, Kind, Sending, last_plan, read_sendings
+from sense_tagger.workspace.rounds import WAITING, Kind, Sending, read_sendings, taken_since
 from sense_tagger.workspace.store import Workspace
 
 # A reach is never negative.
@@ -52,34 +52,28 @@ class _Rounds:
             for place, each in enumerate(sendings)
             if each.state in WAITING and place > furthest.get(each.project, -1)
         }
-        self._last_begun = max((each.round for _, each in answered), default=0)
+        self.last_begun = max((each.round for _, each in answered), default=0)
 
     def of_kind(self, kind: Kind) -> set[str]:
         return {line for line, each in self.first.items() if each.kind == kind}
 
     def not_begun(self, lines: Iterable[str]) -> set[str]:
-        return {line for line in lines if self.first[line].round > self._last_begun}
+        return {line for line in lines if self.first[line].round > self.last_begun}
 
 
 def _before_the_open_round(
-    rows: Mapping[str, Row], rounds: _Rounds, tagger: Tagger | None, size: int
-) -> dict[str, Standing]:
-    """Undo the choice of `size` uncertain lines that nobody has begun: the design before it holds.
+    order: Mapping[str, Place], rounds: _Rounds, taken: Mapping[str, str], tagger: Tagger | None
+) -> dict[str, Place]:
+    """Undo the choice of training lines that nobody has begun: the design before it holds.
 
-    Some of them may have been blind lines, which were not sent again. They are the ones that the
-    model has yet to learn. If the numbers do not add up, the lines stay outside the sample.
+    `taken` has the blind lines among them. They cannot measure a model that has learned them.
     """
-    sent = rounds.not_begun(rounds.of_kind(Kind.UNCERTAIN))
-    were_blind = {
-        line
-        for line in rounds.of_kind(Kind.BLIND)
-        if len(sent) < size and tagger and line not in tagger.trained_on and line in rows
-        if rows[line].standing == Standing.COUNTED and rows[line].label != Answer(())
-    }
-    if not sent or len(sent) + len(were_blind) != size:
+    learned = tagger and not tagger.trained_on.isdisjoint(taken)
+    if learned or not taken.keys() <= order.keys():
         return {}
-    pending = [line for line in sent if line in rows and rows[line].standing == Standing.OUTSIDE]
-    return dict.fromkeys(pending, Standing.UNLABELLED) | dict.fromkeys(were_blind, Standing.BLIND)
+    sent = rounds.not_begun(rounds.of_kind(Kind.UNCERTAIN) | rounds.of_kind(Kind.TYPICAL))
+    roles = {**dict.fromkeys(sent & order.keys()), **taken}
+    return {line: order[line]._replace(role=role) for line, role in roles.items()}
 
 
 def _with_the_rest(word: Word, rows: Mapping[str, Row], rounds: _Rounds) -> dict[str, Row]:
@@ -151,6 +145,7 @@ def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger 
     labels, rounds = _labels(word, labelling), _Rounds(read_sendings(*about))
     names = [each.sense for each in tagger.predict(lines)] if tagger else [None] * len(lines)
     predictions = {name: _called(word, name) for name in set(names)}
+    order |= _before_the_open_round(order, rounds, taken_since(*about, rounds.last_begun), tagger)
     # A table of labels is what its labels say, whoever gave them.
     is_label_table = corpus.path is None and order.keys() <= labels.keys()
     rows = {}
@@ -170,9 +165,6 @@ def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger 
             place.reach,
             bool(line.in_note),
         )
-    size = (last_plan(*about) or {}).get("n", 0)
-    for line_id, standing in _before_the_open_round(rows, rounds, tagger, size).items():
-        rows[line_id] = rows[line_id]._replace(standing=standing)
     for line_id, standing in _catching_up(rows, rounds).items():
         rows[line_id] = rows[line_id]._replace(standing=standing)
     rows |= _with_the_rest(word, rows, rounds)

@@ -49,6 +49,8 @@ class NextRound:
         self._seed = len(sendings)
         self._picks: list[Pick] = []
         self._for_training: list[str] = []
+        # The blind lines among those, with the roles that they had.
+        self._taken: dict[str, str] = {}
         self._draws: list[tuple[int, Collection[str] | None]] = []
         self._with_the_rest = False
 
@@ -80,8 +82,10 @@ class NextRound:
         self._for_training += [line.id for line in lines]
         new = [line for line in lines if not self._has_answer_coming(line.id)]
         self._picks += self._picked(new, kind, pre_labelled)
-        were_blind = sum(self.labelling.roles.get(line.id) in (BLIND, RANDOM) for line in lines)
-        self.add_blind(were_blind)
+        roles = self.labelling.roles
+        taken = {line.id: roles[line.id] for line in lines if roles.get(line.id) in (BLIND, RANDOM)}
+        self._taken |= taken
+        self.add_blind(len(taken))
 
     def add_uncertain(self, n: int, device: str) -> None:
         """Chosen with no regard to the blind order or blind labels, lest estimates be biased."""
@@ -153,5 +157,5 @@ class NextRound:
                 self._picks += self._picked(rest := self._the_rest(), Kind.REST, pre_labelled=True)
                 set_role(*self._about, (line.id for line in rest), TRAINING)
             model = self.tagger.name if self.tagger else None
-            record_round(*self._about, self._picks, plan, team, model)
+            record_round(*self._about, self._picks, plan, team, model, self._taken)
         return synchronise(workspace, servers, *self._about[1:])

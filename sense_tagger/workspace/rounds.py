@@ -123,6 +123,7 @@ def add_round(
     model: str | None,
     plan: Mapping[str, Any],
     sendings: Sequence[Sending],
+    taken: Mapping[str, str],
 ) -> None:
     with workspace.transaction():
         number = workspace.insert(
@@ -133,6 +134,7 @@ def add_round(
             model=model,
             guideline=word.guideline_version,
             plan=json.dumps(plan),
+            taken=json.dumps(taken),
         )
         workspace.execute_many(
             f"INSERT INTO sendings VALUES ({', '.join('?' * 13)})",
@@ -148,6 +150,13 @@ def last_plan(workspace: Workspace, corpus: Corpus, word: Word) -> dict[str, Any
     sql = "SELECT plan FROM rounds WHERE corpus = ? AND word = ? ORDER BY id DESC"
     plan = workspace.value(sql, corpus.name, word.name)
     return json.loads(plan) if plan else None
+
+
+def taken_since(workspace: Workspace, corpus: Corpus, word: Word, after: int) -> dict[str, str]:
+    """The blind lines that the rounds after this one gave to training, with the roles they had."""
+    sql = "SELECT taken FROM rounds WHERE corpus = ? AND word = ? AND id > ?"
+    rows = workspace.execute(sql, corpus.name, word.name, after)
+    return {line: role for (taken,) in rows for line, role in json.loads(taken).items()}
 
 
 def read_sendings(workspace: Workspace, corpus: Corpus, word: Word) -> list[Sending]:

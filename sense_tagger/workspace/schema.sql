@@ -66,7 +66,8 @@ CREATE TABLE rounds (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT NOT NULL, word TEXT NOT NULL, time TEXT NOT NULL,
     model TEXT, guideline TEXT NOT NULL,
-    plan TEXT NOT NULL                  -- the options that the next round repeats
+    plan TEXT NOT NULL,                 -- the options that the next round repeats
+    taken TEXT NOT NULL                 -- blind lines that it gave to training, and their roles
 );
 
 CREATE TABLE sendings (
