@@ -137,3 +137,14 @@ def test_a_persons_label_trains_where_another_corpus_has_a_models_for_the_line(t
     with open_workspace(None) as space:
         labels = training_labels(space, known_corpora(space).values(), space.words("see")[0])
     assert [each.senses for each in labels] == [{"eyes"}]
+
+
+def test_a_document_outlives_one_of_the_concordances_that_quote_it(tmp_path):
+    (folder := tmp_path / "kwic").mkdir()
+    for name, hit in (("a", "aware"), ("b", "see")):
+        (folder / f"{name}.csv").write_text(f"doc,left,hit,right\nmill,so we,{hit},of it\n")
+    added = sense_tagger.add_corpus("kwic", folder)
+    assert (added.documents, added.rows) == (1, 2)
+    (folder / "a.csv").unlink()
+    parts = sense_tagger.estimate("kwic", by="doc").words[0].parts
+    assert [part.part for part in parts] == [None, "mill"]

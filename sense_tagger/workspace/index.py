@@ -22,6 +22,11 @@ ScanAll = Callable[[Callable[[Source], Scan], Sequence[Source]], Iterable[Scan]]
 
 _LINE = "id, word, doc, start, end, left, target, right, in_note"
 _ABOUT_LINES = ("labels", "blind_order")
+# A document that several files have is described by the first. SQLite takes the row of a min().
+_DOCUMENTS = (
+    "(SELECT key, meta, excerpt, words, min(file), sum(licensed) > 0 AS licensed, "
+    "sum(rows) AS rows FROM documents WHERE corpus = ? GROUP BY key)"
+)
 _IN_ORDER = "FROM lines INDEXED BY lines_in_order WHERE corpus = ?"
 
 
@@ -87,7 +92,7 @@ def _forget_file(workspace: Workspace, corpus: Corpus, key: str) -> None:
 def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> bool:
     """Add a file's documents and lines. False if the corpus had some of the lines already."""
     workspace.execute_many(
-        "INSERT OR IGNORE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
             (corpus.name, d.key, file, json.dumps(d.meta), d.licensed, d.excerpt, d.words, d.rows)
             for d in scan.documents.values()
@@ -185,16 +190,15 @@ def read_cells(workspace: Workspace, corpus: Corpus) -> dict[str, Mapping[str, s
 
 def read_summaries(workspace: Workspace, corpus: Corpus) -> dict[str, DocumentSummary]:
     rows = workspace.execute(
-        "SELECT key, meta, licensed, excerpt, words, rows FROM documents WHERE corpus = ?",
-        corpus.name,
+        f"SELECT key, meta, licensed, excerpt, words, rows FROM {_DOCUMENTS}", corpus.name
     )
     return {key: DocumentSummary(key, json.loads(meta), *rest) for key, meta, *rest in rows}
 
 
 def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
     documents, rows, words, excerpt, licensed = workspace.execute(
-        "SELECT count(*), total(rows), total(words), max(excerpt), max(licensed) FROM documents "
-        "WHERE corpus = ?",
+        "SELECT count(*), total(rows), total(words), max(excerpt), max(licensed) "
+        f"FROM {_DOCUMENTS}",
         corpus.name,
     ).fetchone()
     sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"

@@ -19,7 +19,7 @@ CREATE TABLE documents (
     corpus TEXT NOT NULL, key TEXT NOT NULL, file TEXT NOT NULL, meta TEXT NOT NULL,
     licensed INTEGER NOT NULL, excerpt INTEGER NOT NULL,
     words INTEGER NOT NULL, rows INTEGER NOT NULL,
-    PRIMARY KEY (corpus, key)
+    PRIMARY KEY (corpus, key, file)     -- several concordances may quote one document
 );
 CREATE INDEX documents_by_file ON documents (corpus, file);
 
