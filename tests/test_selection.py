@@ -146,7 +146,9 @@ def test_a_bundled_head_learns_a_new_sense_and_keeps_the_others():
     devices = [f" {name}." for name in ("phones", "sensors", "routers", "apps", "cameras", "cars")]
     new = lines("brand", "The firm sells location-", devices)
     old = lines("knowing", "The minister is well ", [" of the risks.", " that costs have risen."])
-    tagger = tied_to(prior).fit(new[range(3)])
+    usual = lines("knowing", "Few voters are ", [" of the law.", " that it exists.", " of this."])
+    vectors = np.vstack([new.vectors[:3], usual.vectors])
+    tagger = tied_to(prior).fit(Examples(word, [*new.labels[:3], *usual.labels], vectors))
     assert accuracy(tagger, new[range(3, 6)]) == accuracy(tagger, old) == 1
 
 
