@@ -61,13 +61,17 @@ def test_python_examples_run(page, essays, tmp_path):
     (tmp_path / "texts").mkdir()
     essays.rename(tmp_path / "texts" / "essays")
     write_table(tmp_path / "my-labels.xlsx", ["text", "sense"], [["She saw the lights.", "eyes"]])
+    (tmp_path / "pairs.tsv").write_text("first\tsecond\ncar\tautomobile\ncar\tbanana\n")
+    for arguments in commands(page):
+        if arguments[:2] == ["word", "add"] and "--example" in arguments:
+            assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     names = {}
     for code in blocks(page, "python"):
         exec(code, names)
 
 
 def test_the_tutorial_goes_from_the_books_to_a_report(shared_data, tmp_path):
-    """On two authors' shorter books, with small rounds and an annotator who always says the same."""
+    """On two short books, with small rounds and an annotator who always says the same."""
     mirror, workspace = shared_data / "gutenberg", tmp_path / "workspace"
     smaller = {"fetch": ["--mirror", str(mirror)], "--margin": ["--margin", "25"]}
     try:

@@ -45,8 +45,13 @@ def loop_method(workspace: Workspace, word: Word, device: str) -> Method:
 
 
 def training_examples(method: Method, word: Word, labels: Sequence[Label]) -> Examples:
-    """A head with no prior also learns the word file's examples."""
-    seeds = [] if method.prior or method.by_group else word_file_labels(word)
+    """With the word file's examples, unless a prior knows every sense.
+
+    Beside a prior, they keep a new sense from taking over its neighbours' lines.
+    """
+    outputs = method.prior.outputs if method.prior else ()
+    all_known = word.resolve(name for output in outputs for name in output) >= {*word.sense_names}
+    seeds = [] if all_known or method.by_group else word_file_labels(word)
     return encode_labels(word, [*labels, *seeds], method.features(word), method.device)
 
 
