@@ -136,6 +136,15 @@ if __name__ == "__main__":
     assert set(python(["use.py"]).stdout.splitlines()) == {json.dumps(expected)}
 
 
+def test_a_component_that_merges_tokens_must_come_first():
+    nlp = sense_tagger.load()
+    nlp.add_pipe("merge_entities", first=True)
+    assert nlp("I saw her")._.perceptual is True
+    nlp.add_pipe("merge_noun_chunks")
+    with pytest.raises(SenseTaggerError, match="add it before"):
+        nlp("I saw her")
+
+
 def test_bytes_round_trip(nlp):
     other = sense_tagger.load(words="aware").from_bytes(nlp.to_bytes())
     assert results(other("I saw her")) == results(nlp("I saw her"))

@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
+from sense_tagger.analysis.shares.parts import matching
 from sense_tagger.annotation.rounds import plan_for
 from sense_tagger.annotation.servers import Servers
 from sense_tagger.cli.app import app
@@ -338,3 +339,8 @@ def test_renaming_a_document_changes_no_figure_and_strands_no_waiting_line(study
     after = study.whole()
     assert after.lines == before.lines and after.lines.waiting == 20
     assert astuple(share(after)) == pytest.approx(astuple(share(before)))
+
+
+def test_an_authors_surname_comes_before_anothers_first_name():
+    authors = ["William James", "James Sully", "James, Henry", "Mill, James"]
+    assert matching("james", authors, people=True) == {"William James", "James, Henry"}

@@ -13,7 +13,7 @@ KEYS = "A label's number chooses it, Enter confirms the line, and the right arro
 _COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
 _HOTKEYS = "123456789" + ascii_lowercase
 # The page's type is large, and with more than this the target would need scrolling on a laptop.
-_SHOWN_LEFT, _SHOWN_RIGHT, _LABEL_WIDTH = 210, 170, 62
+_SHOWN_LEFT, _SHOWN_RIGHT, _LABEL_WIDTH = 210, 170, 90
 
 
 def label_text(choice: Choice) -> str:

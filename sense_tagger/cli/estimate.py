@@ -39,7 +39,7 @@ def _basis(part: "PartEstimate") -> str:
 
 def _advice(part: "PartEstimate", margin: float) -> str:
     if part.more_blind_lines is None:
-        return f"too few lines for ±{margin:g} points"
+        return f"±{margin:g} points would take more lines than there are; try a wider --margin"
     if not part.more_blind_lines:
         proviso = ", once every line that was sent is answered"
         return f"within ±{margin:g} points{proviso if part.is_wider_than(margin) else ''}"
@@ -50,11 +50,11 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
     lines, first = part.lines, part.groups[0]
     yield from part.chosen
     if part.basis != "model":
-        yield f"Labelled lines: {lines.blind:,} blind, {lines.counted:,} counted exactly."
+        yield f"Labelled lines: {lines.blind:,} blind, and {lines.counted:,} counted as given."
     if lines.model_labelled and part.basis != "model":
         yield f"{lines.model_labelled:,} of them are model-labelled, and are taken as right."
     if part.basis == "estimate" and part.is_sample:
-        yield "These lines are a sample, so the interval is for what they were drawn from."
+        yield "These lines are taken as a random sample, so the interval is for their source."
     if part.basis != "model" and first.model_share is not None:
         yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
     if first.unsure_range:
@@ -63,11 +63,13 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
             f"leave the group open. Counted each way, they make {first.name} "
             f"{' to '.join(map(percent, first.unsure_range))}."
         )
-    if part.basis == "estimate" and lines.skipped + lines.unsampled:
-        yield (
-            f"The interval allows any sense to {count(lines.skipped, 'blind line')} with no "
-            f"answer, and to {count(lines.unsampled, 'line')} that no blind line speaks for."
-        )
+    if part.basis == "estimate" and lines.skipped:
+        yield f"The interval is widened for {count(lines.skipped, 'blind line')} with no answer."
+    if part.basis == "estimate" and lines.unsampled:
+        unsampled = count(lines.unsampled, "line")
+        yield f"The interval is widened for {unsampled} of a kind that no blind line has checked."
+    if part.basis == "estimate" and len(part.groups) > 2:
+        yield "Each share is estimated by itself, so they need not add up to 100%."
     if lines.waiting:
         yield f"Waiting in Doccano: {count(lines.waiting, 'blind line')}; `teach` pulls answers."
 
@@ -79,7 +81,7 @@ def _show_documents(check: "DocumentCheck", every: bool, asked: bool) -> None:
         (
             f"document ({len(shown)} of {len(check.documents):,})",
             "lines",
-            check.group,
+            f"{check.group}, estimated",
             "without it",
         ),
         ((d.title, d.lines, percent(d.share), percent(d.share_without)) for d in shown),
@@ -151,6 +153,7 @@ def _show_differences(word: "WordEstimate") -> None:
             if each.group in groups
         ),
     )
+    print("Where an interval includes 0, these labels show no difference.")
     compared = {name for each in word.differences for name in (each.first, each.second)}
     if any(p.part and p.basis != "model" and p.name not in compared for p in word.parts):
         print("Only the parts with the most blind lines are compared; --where picks others.")

@@ -36,6 +36,7 @@ def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) 
         for each in theirs:
             print(f"   {each.word} ({count(each.lines, 'line')}): {each.url}")
         print()
+    print("Read the guideline first: it is behind the fourth button of the page's toolbar.")
     print(f"Keys: {KEYS}\nNext: {command(workspace, 'teach', corpus)}")
 
 
@@ -95,10 +96,9 @@ def pre_annotate(
 
 
 def _show_lesson(lesson: "Lesson") -> None:
-    print(
-        f"{lesson.word}: {count(lesson.labels, 'new label')} ({lesson.unsure} unsure); "
-        f"{lesson.corrected} of {count(lesson.pre_labelled, 'pre-label')} corrected."
-    )
+    came = f"{lesson.word}: {count(lesson.labels, 'new label')} ({lesson.unsure} unsure)"
+    corrected = f"; {lesson.corrected} of {count(lesson.pre_labelled, 'pre-label')} corrected"
+    print(f"{came}{corrected if lesson.pre_labelled else ''}.")
     if lesson.kept_aside:
         print(
             f"  Cross-validation shows the retrained model to be clearly worse, so it is kept "
@@ -106,7 +106,8 @@ def _show_lesson(lesson: "Lesson") -> None:
         )
     elif lesson.retrained:
         moved = "" if lesson.shift is None else f"; it retags {percent(lesson.shift)} of the corpus"
-        print(f"  Retrained on {count(lesson.training_labels, 'label')} as {lesson.model}{moved}.")
+        labels = count(lesson.training_labels, "label")
+        print(f"  Retrained as {lesson.model} on {labels}, none of them blind{moved}.")
     else:
         print(f"  No new training label, so the model is still {lesson.model or 'missing'}.")
     if lesson.after:
@@ -119,10 +120,13 @@ def _show_lesson(lesson: "Lesson") -> None:
     if lesson.blind_left_out:
         print(
             f"  {count(lesson.blind_left_out, 'blind line')} cannot measure accuracy, as the model "
-            "has trained on the same words. They still count in `estimate`."
+            "has trained on those passages. They still count in `estimate`."
         )
     if lesson.disputed:
-        print(f"  {count(lesson.disputed, 'line')} in dispute; none trains until it is settled.")
+        print(
+            f"  {count(lesson.disputed, 'line')} in dispute, which train nothing until the first "
+            "annotator, or the --adjudicator, settles them. `agreement` lists them."
+        )
     if lesson.stopped_paying:
         print("  More uncertain lines have stopped paying; go on with blind ones alone, by -n 0.")
 
@@ -193,7 +197,8 @@ def _show_status(found: "Status", workspace: Path | None) -> None:
         print(f"There is nothing in {found.workspace} yet.")
     print(*(notice for word in found.words for notice in word.notices), "", sep="\n")
     for step in dict.fromkeys(word.next for word in found.words) or [found.next]:
-        print(f"Next: {step}{workspace_option(workspace)}")
+        names = dict.fromkeys(word.word for word in found.words if word.next == step)
+        print(f"Next{' for ' * bool(names)}{', '.join(names)}: {step}{workspace_option(workspace)}")
 
 
 def status(

@@ -37,7 +37,10 @@ def stop(workspace: options.Workspace = None, as_json: options.Json = False) -> 
 
     Example: sense-tagger server stop
     """
-    emit(sense_tagger.stop_server(workspace=workspace), as_json, partial(_show, workspace))
+    told = (
+        f"Doccano is stopped, and its data kept. To go on: {command(workspace, 'server', 'start')}"
+    )
+    emit(sense_tagger.stop_server(workspace=workspace), as_json, lambda _: print(told))
 
 
 def status(workspace: options.Workspace = None, as_json: options.Json = False) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -58,7 +58,7 @@ def make_sense_tagger(
     learn_rate: float,
 ) -> "SenseTagger":
     listening = Listening(nlp, listener) if listener else None
-    return SenseTagger(name, model, workspace, words, device, listening, learn_rate)
+    return SenseTagger(nlp, name, model, workspace, words, device, listening, learn_rate)
 
 
 class SenseTagger:
@@ -68,6 +68,7 @@ class SenseTagger:
 
     def __init__(
         self,
+        nlp: Language,
         name: str,
         source: str | None,
         workspace: str | None,
@@ -76,7 +77,7 @@ class SenseTagger:
         listening: Listening | None,
         learn_rate: float,
     ) -> None:
-        self.name, self.listening = name, listening
+        self._nlp, self.name, self.listening = nlp, name, listening
         # spaCy links a listener to its transformer by walking a component's `model`.
         self.model = listening.model if listening else noop()
         self._source, self._workspace, self._words = source, workspace, words
@@ -113,7 +114,17 @@ class SenseTagger:
         }
         return vectors, lambda gradients: None
 
+    def _check_order(self) -> None:
+        """spaCy does not move a Doc's spans when tokens merge, so a sense would change words."""
+        for later in dropwhile(lambda name: name != self.name, self._nlp.pipe_names):
+            if self._nlp.get_pipe_meta(later).retokenizes:
+                raise SenseTaggerError(
+                    f"'{later}' merges or splits tokens, which would move the senses to other "
+                    f"words; add it before '{self.name}'."
+                )
+
     def _tag(self, docs: list[Doc]) -> list[Doc]:
+        self._check_order()
         hits = find_in_docs(docs, [tagger.word for tagger in self.taggers.values()])
         spans: list[list[Span]] = [[] for _ in docs]
         for word, vectors in self._vectors(docs, hits)[0].items():

@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
-from onnxruntime import InferenceSession
+
+from sense_tagger.model.onnx_session import open_session
+from sense_tagger.model.weights import steady_product
 
 # Without VNNI, x86 adds pairs of byte products in 16 bits, which full-range weights overflow.
 _LARGEST_WEIGHT = 63
@@ -76,7 +78,7 @@ class _Graph:
             if samples is not None:
                 # The bias puts back the mean, or where that stayed in, its rounding error.
                 lost = weight if level else weight - whole * scales[:, None]
-                self.corrections[name] = lost @ mean
+                self.corrections[name] = steady_product(lost, mean)
             factors = (whole.astype(np.int8).T, np.array(1, np.float32), scales, _ZERO)
             product = self.op("MatMulIntegerToFloat", rows, *factors, domain=_FUSED)
             products.append(self.op("Mul", product, row_scales))
@@ -157,6 +159,6 @@ def build_graph(
     A rough graph is run on the `calibration` pieces first, to see each channel's mean and spread.
     """
     rough = _Graph(config, weights, {})
-    session = InferenceSession(rough.model(layers, True), providers=["CPUExecutionProvider"])
+    session = open_session(rough.model(layers, True))
     seen = session.run(None, {"pieces": calibration, "targets": np.arange(calibration.size)})
     return _Graph(config, weights, dict(zip(rough.inputs, seen, strict=True))).model(layers)

@@ -12,6 +12,7 @@ import numpy as np
 
 from sense_tagger.files import cache_folder, written_whole
 from sense_tagger.lines import digest
+from sense_tagger.model.onnx_session import open_session
 from sense_tagger.model.pieces import Batch, Splitter
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.model.weights import adapter_changes, read_weights
@@ -19,7 +20,7 @@ from sense_tagger.progress import log
 
 _BERT_ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert")
 # Raise this when the graph or the windows' pieces change, so that cached files are made anew.
-RUNNER_VERSION = 1
+RUNNER_VERSION = 2
 
 
 def read_config(checkpoint: Path) -> dict[str, Any]:
@@ -43,20 +44,8 @@ def thread_count() -> int:
     return len(cores) if cores else os.cpu_count() or 1
 
 
-@lru_cache(maxsize=2)
-def _session(file: Path) -> Any:
-    """Encoders that differ only in their window share one."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    # A batch to a core is faster than all cores on each batch. It also leaves no thread pool
-    # behind, on which a forked process would hang.
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    # The graph is built as it should run; the optimiser's fusions would slow it.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
+# Encoders that differ only in their window share one.
+_session = lru_cache(maxsize=2)(open_session)
 
 
 class OnnxRunner:

@@ -13,12 +13,16 @@ from sense_tagger.model.settings import EncoderSettings
 _BODY = re.compile(r"(?:\w+\.)?((?:embeddings|encoder\.layer\.(\d+))\..*)")
 
 
+def steady_product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """In single precision the last bit would depend on the threads, and quantising magnifies it."""
+    return (left.astype(np.float64) @ right.astype(np.float64)).astype(np.float32)
+
+
 def adapter_changes(settings: EncoderSettings) -> Iterator[tuple[str, np.ndarray]]:
     """Each adapted weight's name, and what is added to it."""
     factors = load_file(settings.adapter_file) if settings.adapter_file else {}
     for name in (key.removesuffix(".up") for key in factors if key.endswith(".up")):
-        up, down = (factors[f"{name}.{side}"].astype(np.float32) for side in ("up", "down"))
-        yield f"{name}.weight", up @ down
+        yield f"{name}.weight", steady_product(factors[f"{name}.up"], factors[f"{name}.down"])
 
 
 def read_weights(checkpoint: Path, settings: EncoderSettings) -> Mapping[str, np.ndarray]:

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from sense_tagger.arguments import as_list
 from sense_tagger.component.extensions import prediction_of
 from sense_tagger.corpus.concordance import cut_context
+from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import SPANS_KEY
 from sense_tagger.words import is_perceptual
 
@@ -52,6 +53,8 @@ def to_frame(docs: Doc | Iterable[Doc]) -> "DataFrame":
 
     rows = []
     for place, doc in enumerate([docs] if isinstance(docs, Doc) else docs):
+        if not isinstance(doc, Doc):
+            raise SenseTaggerError("to_frame takes tagged Docs; give it nlp.pipe(texts).")
         text = doc.text
         for span in doc.spans.get(SPANS_KEY, ()):
             if not (answer := prediction_of(span)):

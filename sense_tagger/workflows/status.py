@@ -69,9 +69,9 @@ def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -
     rounds = count_states(workspace, corpus, word).values()
     waiting = [sum(states[state] for state in WAITING) for states in rounds]
     enough = lessons and lessons[-1]["stopped_paying"]
-    if enough and len(labelling.blind) >= PRELIMINARY_BELOW:
+    if (enough and len(labelling.blind) >= PRELIMINARY_BELOW) or (rounds and not any(waiting)):
         command = "estimate"
-    elif rounds and (any(waiting) or len(labelling.in_force) < lines):
+    elif rounds:
         command = "teach"
     else:
         command = "pre-annotate" if len(labelling.in_force) < lines else "evaluate"
@@ -85,7 +85,7 @@ def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -
         open_rounds=sum(map(bool, waiting)),
         waiting=sum(waiting),
         model=model_in_use(workspace, word, corpus.is_sample),
-        next=f"{'label in Doccano, then: ' * any(waiting)}sense-tagger {command} "
+        next=f"{'label in Doccano, then: ' * (command == 'teach')}sense-tagger {command} "
         + shlex.quote(corpus.name),
         notices=notices(workspace, corpus, word),
     )

@@ -89,6 +89,7 @@ def describe_corpus(
     size = f" in {count(part.words, 'word')}" if part.words else ""
     kind = ", which is synthetic text," if synthetic else ""
     yield f"The corpus {sheet.corpus}{kind} gave {count(part.lines.total, 'line')}{size}."
+    yield from part.chosen
     yield from _sampling(sheet, part, labelling)
     yield from _labellers(sheet, labelling)
     if rounds:

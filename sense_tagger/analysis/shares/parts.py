@@ -70,12 +70,16 @@ class Part:
     words: int | None
 
 
-def matching(wanted: str, values: Collection[str]) -> set[str]:
-    """Numbers in a range; else, in any case, the value itself, or whole words, or any part."""
+def matching(wanted: str, values: Collection[str], people: bool = False) -> set[str]:
+    """Numbers in a range; else, in any case, the value itself, or whole words, or any part.
+
+    Among people a surname comes first, so that "James" is William James and not James Sully.
+    """
     if (span := re.fullmatch(r"(\d+)-(\d+)", wanted)) and wanted not in values:
         return {v for v in values if v.isdecimal() and int(span[1]) <= int(v) <= int(span[2])}
     text = re.escape(wanted.casefold())
-    for pattern in (f"^{text}$", rf"(?<!\w){text}(?!\w)", text):
+    surname = [rf"^{text},|^[^,]*(?<!\w){text}$"] if people else []
+    for pattern in (f"^{text}$", *surname, rf"(?<!\w){text}(?!\w)", text):
         if found := {value for value in values if re.search(pattern, value.casefold())}:
             return found
     return set()
@@ -142,7 +146,7 @@ def choose(
         known = _Field(sheet, name)
         found: set[str] = set()
         for value in values:
-            if not (matches := matching(value, known.values)):
+            if not (matches := matching(value, known.values, name == "author")):
                 raise SenseTaggerError(
                     f"No {name} in {sheet.corpus} matches '{value}'; it has, among others, "
                     f"{'; '.join(each[:40] for each in sorted(known.values)[:10])}."
