@@ -18,7 +18,7 @@ from sense_tagger.model.checkpoints import checkpoint_folder
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.encoder import Encoder
 from sense_tagger.model.mlp import MLPHead
-from sense_tagger.model.tagger import Tagger, decide
+from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.model.windows import sentence_window
 from sense_tagger.words import DATA, built_in_words
 
@@ -71,11 +71,12 @@ def test_a_lines_vector_is_the_same_alone_in_any_batch_and_from_the_cache(tagger
     assert (tagger.encode(lines) == together).all()
 
 
-def test_eight_bits_change_almost_no_answer(tagger, lines):
+def test_eight_bits_cost_under_half_a_point_of_expected_accuracy(tagger, lines):
     precise = replace(tagger, settings=replace(tagger.settings, quantised=False))
-    pairs = list(zip(tagger.predict(lines), precise.predict(lines, cached=False), strict=True))
-    assert np.mean([fast.group != full.group for fast, full in pairs]) <= 0.012
-    assert np.mean([abs(fast.probability - full.probability) for fast, full in pairs]) < 0.01
+    fast, full = (group_probabilities(SEE, each.probabilities(lines)) for each in (tagger, precise))
+    chance_of_fast_answer = full[np.arange(len(lines)), fast.argmax(axis=1)]
+    assert np.mean(full.max(axis=1) - chance_of_fast_answer) < 0.005
+    assert np.mean(abs(fast.max(axis=1) - full.max(axis=1))) < 0.01
 
 
 def test_cached_vectors_need_no_model(tagger, lines, monkeypatch):

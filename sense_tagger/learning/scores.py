@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.stats import binomtest
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support
 
 from sense_tagger.lines import Label
 from sense_tagger.model.tagger import decide
@@ -92,7 +92,7 @@ def score(word: Word, labels: Sequence[Label], probabilities: np.ndarray) -> Sco
             ClassScores(name, int(size), float(p), float(r))
             for name, size, p, r in zip(names, sizes, precision, recall, strict=True)
         ],
-        confusion=confusion_matrix(truth, predicted, labels=names).tolist(),
+        confusion=[[int(np.sum((truth == a) & (predicted == b))) for b in names] for a in names],
         calibration_error=calibration_error(
             np.array([answer.probability for _, answer in scored]), truth == predicted
         ),
