@@ -133,7 +133,8 @@ def tag(
         check_outside([found], output)
         taggers = taggers_for(store, found, present, bool(words), model, device)
         present = [tagger.word for tagger in taggers]
-        sizes = {word.name: corpus_size(store, found).lines[word.name] for word in present}
+        by_word = corpus_size(store, found).lines
+        sizes = {word.name: by_word[word.name] for word in present}
         lines = read_lines(store, found, present)
         if sample is not None:
             lines = _sample(lines, sizes, sample, seed)
