@@ -60,7 +60,7 @@ def train_adapter(
 
     # People's labels are few, and they define the task.
     rows = [*rows, *(row for row in rows if row.kind == BNC)]
-    encoders = {word: get_encoder(each, "cpu") for word, each in settings.items()}
+    encoders = {word: get_encoder(each) for word, each in settings.items()}
     lines = [row.label.line for row in rows]
     pieces = [encoders[x.word].splitter.split(*encoders[x.word].windows([x])) for x in lines]
     outputs = [f"{word.name} {sense}" for word in words for sense in word.sense_names]

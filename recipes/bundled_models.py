@@ -78,8 +78,8 @@ def show(what: str, word: Word, labels: list[Label], probabilities: np.ndarray) 
 
 
 def build_head(word: Word, rows: list[Row], settings: EncoderSettings) -> Tagger:
-    method = Method(settings, options=HEAD, device="cpu")
-    examples = encode_labels(word, [row.label for row in rows], settings, "cpu")
+    method = Method(settings, options=HEAD)
+    examples = encode_labels(word, [row.label for row in rows], settings)
     weights = np.array([weight(row) for row in rows])
     reported, calibrating = (np.flatnonzero([*map(f, rows)]) for f in (is_reported, calibrates))
     unseen = np.concatenate([reported, calibrating])

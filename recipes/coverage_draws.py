@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sense_tagger.analysis.shares.estimator import NO, OUTCOMES, YES, Limits, Tally
+from sense_tagger.statistics.shares.estimator import NO, OUTCOMES, YES, Limits, Tally
 
 # A model's chance of being right on a YES line, and on a NO line.
 MODELS = {

@@ -21,7 +21,7 @@ SENSEVAL_WORDS = ("hard", "interest", "line", "serve")
 def encoded(word: Word, labels: Sequence[Label]) -> Examples:
     """Each wording once, as a round's pool has it, on the default encoder with no adapter."""
     one_each = {label.line.wording: label for label in labels}
-    return encode_labels(word, list(one_each.values()), EncoderSettings(), "cpu")
+    return encode_labels(word, list(one_each.values()), EncoderSettings())
 
 
 def bnc_examples(data: Path, name: str) -> Examples:
@@ -63,11 +63,11 @@ def head_without_philosophy(data: Path, word: Word) -> Tagger:
         for kind, label in training_rows(data, word)
         if kind == BNC or (kind == SYNTHETIC and any(name in label.line.doc for name in everyday))
     ]
-    return Method(EncoderSettings(), options=HEAD, device="cpu").fit(encoded(word, labels))
+    return Method(EncoderSettings(), options=HEAD).fit(encoded(word, labels))
 
 
 def unseen_by(tagger: Tagger, data: Path) -> Examples:
     """The lines of the test-only books, on this head's own encoder."""
     labels = book_labels(data, tagger.word, "philo-test-books.tsv")
     one_each = {x.line.wording: x for x in labels if not tagger.has_learned(x.line)}
-    return encode_labels(tagger.word, list(one_each.values()), tagger.settings, "cpu")
+    return encode_labels(tagger.word, list(one_each.values()), tagger.settings)

@@ -17,9 +17,11 @@ from coverage_draws import MODELS, Sampler, Setting, judge, synthetic_pool, tall
 from coverage_pools import human_settings
 
 import sense_tagger
-from sense_tagger.analysis.figures import percent
-from sense_tagger.analysis.intervals import Interval, Z, difference
-from sense_tagger.analysis.shares.estimator import (
+from sense_tagger.cli.output import print_table
+from sense_tagger.progress import track
+from sense_tagger.report.figures import percent
+from sense_tagger.statistics.intervals import Interval, Z, difference
+from sense_tagger.statistics.shares.estimator import (
     NEITHER,
     NO,
     OPEN,
@@ -29,8 +31,6 @@ from sense_tagger.analysis.shares.estimator import (
     estimate_share,
     share_of,
 )
-from sense_tagger.cli.output import print_table
-from sense_tagger.progress import track
 
 POOL, SMALL_POOL = 5000, 500
 SHARES = (0.02, 0.033, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7)

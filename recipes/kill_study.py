@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.client import Doccano
-from sense_tagger.annotation.server import ADMIN, LocalServer
+from sense_tagger.annotation.doccano.client import Doccano
+from sense_tagger.annotation.doccano.server import ADMIN, LocalServer
 from sense_tagger.model.tagger import load_model
 from sense_tagger.words import DATA
 from sense_tagger.workspace.store import STORE, Workspace

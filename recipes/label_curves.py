@@ -7,7 +7,6 @@ import argparse
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -27,12 +26,12 @@ from curves_plot import plot_curves
 from curves_replay import Run, Split, Strategy, product
 from curves_teaching import teaching
 
-from sense_tagger.analysis.figures import percent
 from sense_tagger.cli.output import print_table
 from sense_tagger.learning.examples import Examples
 from sense_tagger.learning.methods import Method, tied_to
 from sense_tagger.model.tagger import load_model
 from sense_tagger.progress import track
+from sense_tagger.report.figures import percent
 from sense_tagger.words import DATA
 
 OURS = "sense-tagger"
@@ -56,7 +55,7 @@ def labels_to_reach(labels: Sequence[int], means: Sequence[float], target: float
 def curve(
     splits: Sequence[Split], strategy: Strategy, target: float, size: int | None
 ) -> dict[str, Any]:
-    runs = [Run(split, Method(seed=split.seed, device="cpu")) for split in splits]
+    runs = [Run(split, Method(seed=split.seed)) for split in splits]
     most = min(len(split.pool) for split in splits)
     means: list[float] = []
     labels, errors, done = [], [], 0
@@ -81,9 +80,7 @@ def from_nothing(
     examples: Examples, strategies: Mapping[str, Strategy], seeds: int, size: int | None
 ) -> dict[str, Any]:
     splits = [Split(examples, seed) for seed in range(seeds)]
-    top = float(
-        np.mean([s.accuracy(Method(seed=s.seed, device="cpu").fit(s.pool)) for s in splits])
-    )
+    top = float(np.mean([s.accuracy(Method(seed=s.seed).fit(s.pool)) for s in splits]))
     curves = {name: curve(splits, each, top - WITHIN, size) for name, each in strategies.items()}
     return {"all_labels": round(top, 4), "curves": curves}
 
@@ -119,10 +116,10 @@ def lessons(data: Path, seeds: int) -> Iterator[tuple[str, dict[str, Any]]]:
         for slips in SLIPS:
             yield f"{name}, head without philosophy", teaching(books, method, slips, seeds, 5)
     for name, bundled in load_model(DATA / "bundled").items():
-        method, books = tied_to(replace(bundled, device="cpu")), unseen_by(bundled, data)
+        method, books = tied_to(bundled), unseen_by(bundled, data)
         for slips in SLIPS:
             yield f"{name}, bundled head", teaching(books, method, slips, seeds, 3)
-    interest, method = senses_examples(data, "interest"), Method(device="cpu")
+    interest, method = senses_examples(data, "interest"), Method()
     for slips in SLIPS:
         yield "interest, from nothing", teaching(interest, method, slips, seeds, 10)
 

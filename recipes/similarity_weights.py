@@ -10,17 +10,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from sense_tagger.analysis.similarity.pairs import read_pairs
-from sense_tagger.analysis.similarity.paraphrase import BUNDLED_ADAPTER, reading_order
-from sense_tagger.analysis.similarity.substitution import (
+from sense_tagger.model.device import using_device
+from sense_tagger.similarity.pairs import read_pairs
+from sense_tagger.similarity.paraphrase import BUNDLED_ADAPTER, reading_order
+from sense_tagger.similarity.substitution import (
     BUNDLED_WEIGHTS,
     Substitution,
     fit_substitution,
 )
-from sense_tagger.analysis.similarity.training import LabelledPair, train_adapter
-from sense_tagger.analysis.similarity.uses import Use, find_use
-from sense_tagger.analysis.similarity.vectors import BUNDLED_SCALES, fit_scales
-from sense_tagger.model.device import resolve_device
+from sense_tagger.similarity.training import LabelledPair, train_adapter
+from sense_tagger.similarity.uses import Use, find_use
+from sense_tagger.similarity.vectors import BUNDLED_SCALES, fit_scales
 
 PARTS = ("adapter", "scales", "substitution")
 # The last pairs stay out of training, for checking a change without touching the test file.
@@ -84,17 +84,17 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
-    device = resolve_device(arguments.device)
     pairs = paws_pairs(arguments.data)
     substitutions, labels = zip(*wordnet_substitutions(arguments.wordnet), strict=True)
 
-    if "adapter" in arguments.only:
-        train_adapter(pairs, BUNDLED_ADAPTER, device)
-    if "scales" in arguments.only:
-        fit_scales(list(sample_uses(pairs)), BUNDLED_SCALES, device)
-    if "substitution" in arguments.only:
-        first = slice(SUBSTITUTIONS)
-        fit_substitution(substitutions[first], labels[first], BUNDLED_WEIGHTS, device)
+    with using_device(arguments.device):
+        if "adapter" in arguments.only:
+            train_adapter(pairs, BUNDLED_ADAPTER)
+        if "scales" in arguments.only:
+            fit_scales(list(sample_uses(pairs)), BUNDLED_SCALES)
+        if "substitution" in arguments.only:
+            first = slice(SUBSTITUTIONS)
+            fit_substitution(substitutions[first], labels[first], BUNDLED_WEIGHTS)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import sense_tagger
-from sense_tagger.analysis.figures import percent
 from sense_tagger.cli.output import print_table
+from sense_tagger.report.figures import percent
 
 LABELS = Path(__file__).parents[1] / "corpora" / "labels" / "philo.tsv"
 # The study's published accuracies, by word, corpus trained on and corpus tested on.

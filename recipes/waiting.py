@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 import sense_tagger
-from sense_tagger.annotation.servers import OWN, Servers
+from sense_tagger.annotation.doccano.servers import OWN, Servers
 from sense_tagger.files import cache_folder
 from sense_tagger.workspace.store import open_workspace
 

@@ -4,8 +4,8 @@ import re
 from contextlib import closing
 
 import sense_tagger
-from sense_tagger.annotation.client import Doccano
-from sense_tagger.annotation.server import ADMIN, LocalServer
+from sense_tagger.annotation.doccano.client import Doccano
+from sense_tagger.annotation.doccano.server import ADMIN, LocalServer
 from sense_tagger.workspace.corpora import resolve_corpus
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.rounds import read_sendings

@@ -8,10 +8,10 @@ import sense_tagger
 from sense_tagger.annotation.rounds import Pick, Plan, record_round
 from sense_tagger.lines import Label
 from sense_tagger.words import DATA
-from sense_tagger.workflows.opening import open_corpus
 from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import add_labels, read_labelling
+from sense_tagger.workspace.opening import open_corpus
 from sense_tagger.workspace.rounds import Kind, State, read_projects, read_sendings, save_sendings
 from sense_tagger.workspace.store import Workspace
 

@@ -13,10 +13,10 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.analysis.agreement import cohens_kappa, measure
-from sense_tagger.analysis.sway import Judgement, measure_sway
 from sense_tagger.cli.app import app
 from sense_tagger.lines import MODEL_LABELLED, Label
+from sense_tagger.statistics.agreement import cohens_kappa, measure
+from sense_tagger.statistics.anchoring import Judgement, measure_sway
 from sense_tagger.workspace.labels import add_labels
 
 answers = st.dictionaries(st.sampled_from("ABC"), st.sampled_from("012"), min_size=2)

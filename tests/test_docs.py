@@ -56,7 +56,7 @@ def test_links_lead_to_files_and_headings(page):
     "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
 )
 def test_python_examples_run(page, essays, tmp_path):
-    from sense_tagger.corpus.tables import write_table
+    from sense_tagger.tables.table import write_table
 
     (tmp_path / "texts").mkdir()
     essays.rename(tmp_path / "texts" / "essays")

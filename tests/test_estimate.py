@@ -15,14 +15,14 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.analysis.shares.parts import matching
+from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.rounds import plan_for
-from sense_tagger.annotation.servers import Servers
 from sense_tagger.cli.app import app
 from sense_tagger.lines import MODEL_LABELLED, Label
-from sense_tagger.workflows.opening import open_corpus
-from sense_tagger.workflows.sending import NextRound
+from sense_tagger.loop.next_round import NextRound
+from sense_tagger.statistics.shares.parts import matching
 from sense_tagger.workspace.labels import add_labels, read_labelling
+from sense_tagger.workspace.opening import open_corpus
 from sense_tagger.workspace.rounds import Kind, read_sendings, taken_since
 from sense_tagger.workspace.store import open_workspace
 

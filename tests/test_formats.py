@@ -8,11 +8,11 @@ import zipfile
 
 import pytest
 
-from sense_tagger.corpus import limits
 from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.corpus.formats import read_documents, recognise
 from sense_tagger.corpus.sources import Reading, list_sources, survey
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.tables import limits
 from sense_tagger.words import built_in_words
 
 SEE = built_in_words()["see"]

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, hypergeom
 
-from sense_tagger.analysis.intervals import Interval, difference, proportion
-from sense_tagger.analysis.shares.advice import lines_for_margin
-from sense_tagger.analysis.shares.documents import leave_one_out, over_documents
-from sense_tagger.analysis.shares.estimator import NO, YES, Tally, estimate_lines, estimate_share
-from sense_tagger.analysis.shares.parts import matching
+from sense_tagger.statistics.intervals import Interval, difference, proportion
+from sense_tagger.statistics.shares.advice import lines_for_margin
+from sense_tagger.statistics.shares.documents import leave_one_out, over_documents
+from sense_tagger.statistics.shares.estimator import NO, YES, Tally, estimate_lines, estimate_share
+from sense_tagger.statistics.shares.parts import matching
 
 VAST = 10**9
 

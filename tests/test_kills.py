@@ -20,7 +20,7 @@ from kill_study import BLIND, COMMANDS, IMPORT, PRE_ANNOTATE, TEACH, TRAIN, UNCE
 from kill_victims import Command
 
 import sense_tagger
-from sense_tagger.annotation.server import LocalServer
+from sense_tagger.annotation.doccano.server import LocalServer
 from sense_tagger.files import written_whole
 from sense_tagger.workspace.store import open_workspace
 

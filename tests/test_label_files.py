@@ -12,8 +12,8 @@ from sense_tagger.corpus.formats import read_documents
 from sense_tagger.corpus.results import COLUMNS, TaggedLine, write_results
 from sense_tagger.corpus.scan import scan_documents
 from sense_tagger.corpus.sources import Reading, list_sources
-from sense_tagger.corpus.tables import TABLE_SUFFIXES, read_table, write_table
 from sense_tagger.lines import Label, unpack_prediction
+from sense_tagger.tables.table import TABLE_SUFFIXES, read_table, write_table
 from sense_tagger.words import built_in_words
 from sense_tagger.workspace.blind_order import set_role
 from sense_tagger.workspace.corpora import known_corpora

@@ -11,8 +11,8 @@ from doccano_helpers import Page, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.client import Doccano, DoccanoError
-from sense_tagger.annotation.server import LocalServer
+from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
+from sense_tagger.annotation.doccano.server import LocalServer
 from sense_tagger.workspace.rounds import Kind, State
 
 

@@ -31,7 +31,7 @@ def window(text):
 
 @pytest.fixture(scope="module")
 def tagger():
-    return replace(Tagger.load(DATA / "bundled" / "see"), device="cpu")
+    return Tagger.load(DATA / "bundled" / "see")
 
 
 @pytest.fixture(scope="module")

@@ -12,11 +12,11 @@ from scipy.stats import chi2_contingency
 from typer.testing import CliRunner
 
 import sense_tagger
-from sense_tagger.analysis.collocates import find_collocates, log_likelihood
-from sense_tagger.analysis.ngrams import count_ngrams, neighbours
-from sense_tagger.analysis.uses import Use
 from sense_tagger.cli.app import app
 from sense_tagger.lines import Line, digest
+from sense_tagger.report.collocates import find_collocates, log_likelihood
+from sense_tagger.report.ngrams import count_ngrams, neighbours
+from sense_tagger.report.uses import Use
 
 
 def line(left, right=""):

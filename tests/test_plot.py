@@ -11,7 +11,7 @@ from matplotlib.image import imread
 from scipy.sparse import csr_matrix
 
 import sense_tagger
-from sense_tagger.analysis.maps.projection import project
+from sense_tagger.report.maps.projection import project
 from sense_tagger.words import Sense, Word
 from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.index import read_lines

@@ -11,7 +11,7 @@ from doccano_helpers import Page, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.server import LocalServer
+from sense_tagger.annotation.doccano.server import LocalServer
 from sense_tagger.workspace.rounds import State
 from sense_tagger.workspace.store import open_workspace
 

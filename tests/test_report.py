@@ -10,11 +10,11 @@ import pytest
 from typer.testing import CliRunner
 
 import sense_tagger
-from sense_tagger.analysis.report.page import write_report
-from sense_tagger.analysis.report.share_tables import escape_latex
-from sense_tagger.analysis.uses import Use, without_folders
 from sense_tagger.cli.app import app
 from sense_tagger.lines import Line
+from sense_tagger.report.page import write_report
+from sense_tagger.report.share_tables import escape_latex
+from sense_tagger.report.uses import Use, without_folders
 from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.rounds import add_lesson
 from sense_tagger.workspace.store import open_workspace

@@ -20,7 +20,7 @@ from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import DATA, Sense, Word
 
 BANK = Word("bank", ("bank",), tuple(Sense(name, name) for name in ("money", "river", "tilt")))
-METHOD = Method(device="cpu")
+METHOD = Method()
 WIDTH = 768
 CENTRES = np.random.default_rng(0).normal(size=(3, WIDTH)) * 0.2
 
@@ -134,7 +134,7 @@ def test_a_rare_choice_has_a_place_among_more_doubtful_lines():
 
 
 def test_a_bundled_head_learns_a_new_sense_and_keeps_the_others():
-    bundled = replace(Tagger.load(DATA / "bundled" / "aware"), device="cpu")
+    bundled = Tagger.load(DATA / "bundled" / "aware")
     word = replace(bundled.word, senses=(*bundled.word.senses, Sense("brand", "brand")))
     prior = replace(bundled, word=word)
 
@@ -171,7 +171,7 @@ def test_a_model_is_clearly_worse_only_when_it_is():
         for sense, cue in cues.items()
     ]
     method = PRESETS["centroid-1"]
-    found = encode_labels(BANK, labels, method.settings, "cpu")
+    found = encode_labels(BANK, labels, method.settings)
     current, fresh = method.fit(found[range(4)]), found[range(4, 40)]
     held_out = held_out_probabilities(method, fresh)
     assert not clearly_worse(current, fresh, held_out)

@@ -13,12 +13,12 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.analysis.similarity.pairs import read_pairs
-from sense_tagger.analysis.similarity.paraphrase import BUNDLED_ADAPTER
-from sense_tagger.analysis.similarity.training import train_adapter
-from sense_tagger.analysis.similarity.uses import find_use
 from sense_tagger.cli import compare
-from sense_tagger.corpus.tables import read_table
+from sense_tagger.similarity.pairs import read_pairs
+from sense_tagger.similarity.paraphrase import BUNDLED_ADAPTER
+from sense_tagger.similarity.training import train_adapter
+from sense_tagger.similarity.uses import find_use
+from sense_tagger.tables.table import read_table
 
 SWAPPED = ("The dog bit the man.", "The man bit the dog.")
 PASSIVE = ("The dog bit the man.", "The man was bitten by the dog.")
@@ -186,7 +186,7 @@ def test_the_command_refuses_mixed_forms(arguments):
 
 
 def test_training_makes_an_adapter_like_the_bundled_one(tmp_path):
-    train_adapter([(*SWAPPED, False), (*PASSIVE, True)], tmp_path / "adapter", "cpu")
+    train_adapter([(*SWAPPED, False), (*PASSIVE, True)], tmp_path / "adapter")
     trained, bundled = load_file(tmp_path / "adapter"), load_file(BUNDLED_ADAPTER)
     assert {name: weight.shape for name, weight in trained.items()} == {
         name: weight.shape for name, weight in bundled.items()

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.tables import TABLE_SUFFIXES, parse_table, read_table, write_table
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.tables import limits
+from sense_tagger.tables.table import TABLE_SUFFIXES, parse_table, read_table, write_table
 
 FORMULAS = ["=1+1", "+44 20", "-so I saw", "@home", "'=quoted", "\t=tabbed", "#N/A"]
 CELL = st.lists(

@@ -19,7 +19,7 @@ from doccano_helpers import Page, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.client import Doccano
+from sense_tagger.annotation.doccano.client import Doccano
 
 SCRIPT = Path(__file__).parents[1] / "doccano" / "team-server"
 NGINX_MAIN = """

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 import sense_tagger
 from sense_tagger import SenseTaggerError
 from sense_tagger.words import Sense, Word, built_in_words
-from sense_tagger.workflows.inflections import propose_forms
-from sense_tagger.workflows.word_edits import merge_senses, rename_sense
 from sense_tagger.workspace.corpora import resolve_corpus
+from sense_tagger.workspace.inflections import propose_forms
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.store import Workspace
+from sense_tagger.workspace.word_edits import merge_senses, rename_sense
 
 EXAMPLES = {
     "money": "She paid her wages into the bank.",

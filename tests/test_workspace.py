@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 import sense_tagger
 from sense_tagger import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED, Label, Line
-from sense_tagger.workflows.opening import open_corpus
 from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
 from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.index import read_lines
@@ -23,6 +22,7 @@ from sense_tagger.workspace.labels import (
     read_labelling,
     training_labels,
 )
+from sense_tagger.workspace.opening import open_corpus
 from sense_tagger.workspace.store import open_workspace
 
 LINE = Line("a-b", "see", "d", 0, 3, "", "see", "")

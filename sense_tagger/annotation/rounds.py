@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sense_tagger.annotation import page
-from sense_tagger.annotation.client import DoccanoError
-from sense_tagger.annotation.moving import move_to
-from sense_tagger.annotation.pull import pull_project
-from sense_tagger.annotation.push import push_pending
-from sense_tagger.annotation.servers import OWN, Servers, server_address
+from sense_tagger.annotation.doccano import page
+from sense_tagger.annotation.doccano.client import DoccanoError
+from sense_tagger.annotation.doccano.moving import move_to
+from sense_tagger.annotation.doccano.pull import pull_project
+from sense_tagger.annotation.doccano.push import push_pending
+from sense_tagger.annotation.doccano.servers import OWN, Servers, server_address
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line, Prediction
 from sense_tagger.words import Word

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
+from sense_tagger.cli import options
+from sense_tagger.cli.output import emit, print_table
+from sense_tagger.report.figures import (
     count,
     points_text,
     with_limits,
 )
-from sense_tagger.cli import options
-from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
-    from sense_tagger.analysis.intervals import Interval
-    from sense_tagger.analysis.sway import Sway
+    from sense_tagger.statistics.anchoring import Sway
+    from sense_tagger.statistics.intervals import Interval
     from sense_tagger.workflows.agreement import Agreement, WordAgreement
 
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, BadParameter, Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
+from sense_tagger.cli import options
+from sense_tagger.cli.output import emit
+from sense_tagger.report.figures import (
     count,
     percent,
 )
-from sense_tagger.cli import options
-from sense_tagger.cli.output import emit
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.compare import ComparedTable, Comparison, Threshold

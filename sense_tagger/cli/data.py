@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
-    count,
-)
 from sense_tagger.cli import options
 from sense_tagger.cli.output import command, emit, print_table
+from sense_tagger.report.figures import (
+    count,
+)
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.corpora import AddedCorpus, CorpusEntry, Fetched

@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
+from sense_tagger.cli import options
+from sense_tagger.cli.loop import show_rounds
+from sense_tagger.cli.output import command, emit, print_table
+from sense_tagger.report.figures import (
     count,
     percent,
     points_text,
@@ -16,14 +19,11 @@ from sense_tagger.analysis.figures import (
     share_text,
     with_limits,
 )
-from sense_tagger.cli import options
-from sense_tagger.cli.loop import show_rounds
-from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
-    from sense_tagger.analysis.shares.documents import DocumentCheck
-    from sense_tagger.analysis.shares.parts import Query
-    from sense_tagger.analysis.shares.records import PartEstimate, Share, WordEstimate
+    from sense_tagger.statistics.shares.documents import DocumentCheck
+    from sense_tagger.statistics.shares.parts import Query
+    from sense_tagger.statistics.shares.records import PartEstimate, Share, WordEstimate
     from sense_tagger.workflows.estimate import Estimate
 
 _DOCUMENTS_SHOWN = 5

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
+from sense_tagger.cli import options
+from sense_tagger.cli.loop import show_rounds
+from sense_tagger.cli.output import emit, print_table
+from sense_tagger.report.figures import (
     accuracy_text,
     count,
     percent,
 )
-from sense_tagger.cli import options
-from sense_tagger.cli.loop import show_rounds
-from sense_tagger.cli.output import emit, print_table
 
 if TYPE_CHECKING:
     from sense_tagger.lines import Line

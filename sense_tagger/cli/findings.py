@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import (
-    count,
-)
 from sense_tagger.cli import options
 from sense_tagger.cli.output import emit, print_table
+from sense_tagger.report.figures import (
+    count,
+)
 
 if TYPE_CHECKING:
     from sense_tagger.workflows.ngrams import NgramTables

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import sense_tagger
-from sense_tagger.analysis.figures import accuracy_text, count, percent
 from sense_tagger.cli import options
 from sense_tagger.cli.output import command, emit, print_table, workspace_option
+from sense_tagger.report.figures import accuracy_text, count, percent
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
-    from sense_tagger.workflows.lessons import Lesson
+    from sense_tagger.loop.lessons import Lesson
     from sense_tagger.workflows.status import Status
     from sense_tagger.workflows.teach import Taught
 
 
 def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) -> None:
-    from sense_tagger.annotation.page import KEYS
+    from sense_tagger.annotation.doccano.page import KEYS
 
     if not rounds:
         print(f"No line is waiting.\nNext: {command(workspace, 'estimate', corpus)}")

@@ -6,7 +6,6 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import cached_property
 from itertools import dropwhile, islice
 from pathlib import Path
@@ -24,6 +23,7 @@ from sense_tagger.component.listening import Listening
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import cache_folder, written_whole
 from sense_tagger.lines import SPANS_KEY, digest, pack_prediction, unpack_prediction
+from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
 from sense_tagger.model.settings import settings_for
@@ -98,7 +98,7 @@ class SenseTagger:
     def taggers(self) -> dict[str, Tagger]:
         """Read on first use, as `spacy.load` builds the pipe before it brings the saved heads."""
         with self._open_workspace() as workspace:
-            return taggers_in_use(workspace, self._words, self._source, self._device)
+            return taggers_in_use(workspace, self._words, self._source)
 
     def _vectors(
         self, docs: list[Doc], hits: dict[str, list[Hit]], training: bool = False
@@ -107,11 +107,12 @@ class SenseTagger:
         if self.listening:
             self.listening.check(self.taggers.values())
             return self.listening.vectors(docs, hits, training)
-        vectors = {
-            word: self.taggers[word].encode([hit.line for hit in own], cached=training)
-            for word, own in hits.items()
-            if own
-        }
+        with using_device(self._device):
+            vectors = {
+                word: self.taggers[word].encode([hit.line for hit in own], cached=training)
+                for word, own in hits.items()
+                if own
+            }
         return vectors, lambda gradients: None
 
     def _check_order(self) -> None:
@@ -167,7 +168,8 @@ class SenseTagger:
                 unit = np.array([[-1.0], [1.0]], np.float32).repeat(listened.width, axis=1)
                 taggers[word.name] = untrained_tagger(word, listened, unit)
             elif lines:
-                vectors = encode(settings_for(word), lines, self._device)
+                with using_device(self._device):
+                    vectors = encode(settings_for(word), lines)
                 taggers[word.name] = untrained_tagger(word, settings_for(word), vectors)
         if not taggers:
             raise SenseTaggerError(
@@ -177,7 +179,7 @@ class SenseTagger:
         self._set_taggers(taggers)
 
     def _set_taggers(self, taggers: dict[str, Tagger]) -> None:
-        self.taggers = {word: replace(each, device=self._device) for word, each in taggers.items()}
+        self.taggers = taggers
         self._trainers = {}
 
     def update(

@@ -4,14 +4,14 @@ import html
 import re
 from collections.abc import Iterator
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import decode
 from sense_tagger.corpus.markup import Element, parse_xml, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import Paragraph, join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
+from sense_tagger.tables import limits
+from sense_tagger.tables.decoding import decode
 
 # Nine tenths of the corpus is tags round single words, which carry their own spaces. Deleting
 # those is several times faster than building elements for them.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
+from sense_tagger.tables.decoding import rows_of
 
 # A word, a contraction that spans several words, or an empty node.
 _TOKEN_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|(\.[0-9]+))?")

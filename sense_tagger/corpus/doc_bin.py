@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import SPANS_KEY, Document, Line, Prediction, digest, pack_prediction
+from sense_tagger.tables import limits
+from sense_tagger.tables.decoding import unreadable_as
 
 _LINE_ID = "line_id"
 

@@ -4,13 +4,13 @@ import io
 from collections.abc import Iterator
 from zipfile import ZipFile
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.markup import Element, Kind, parse_xml, read_paragraphs, tag_of, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
+from sense_tagger.tables import limits
+from sense_tagger.tables.decoding import unreadable_as
 
 _BODY, _PROPERTIES = "word/document.xml", "docProps/core.xml"
 _NOTES = ("word/footnotes.xml", "word/endnotes.xml")

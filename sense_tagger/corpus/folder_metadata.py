@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from sense_tagger.corpus.columns import find_layout, header_names
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.source_file import Reading, Source
-from sense_tagger.corpus.tables import parse_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
+from sense_tagger.tables.table import parse_table
 
 
 def described(document: Document, source: Source, reading: Reading) -> dict[str, str]:

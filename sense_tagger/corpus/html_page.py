@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from sense_tagger.corpus.decoding import decode, unreadable_as
 from sense_tagger.corpus.markup import Element, Kind, read_paragraphs, text_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
+from sense_tagger.tables.decoding import decode, unreadable_as
 
 _KINDS = {
     **dict.fromkeys(("head", "script", "style", "nav", "footer", "noscript"), Kind.SKIPPED),

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import Any
 
-from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.paragraphs import Paragraph
+from sense_tagger.tables.decoding import unreadable_as
 
 Element = Any
 

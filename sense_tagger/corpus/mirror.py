@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from sense_tagger.corpus import limits
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.tables import limits
 
 DEFAULT_MIRROR = "https://gutenberg.pglaf.org"
 SECONDS_BETWEEN_REQUESTS = 2.0

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import unreadable_as
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError, import_extra
 from sense_tagger.lines import Document
+from sense_tagger.tables import limits
+from sense_tagger.tables.decoding import unreadable_as
 
 
 def read_pdf(source: Source, reading: Reading) -> Iterator[Document]:

@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, cast
 from zipfile import ZipFile
 
-from sense_tagger.corpus import limits
-from sense_tagger.corpus.decoding import decode, unreadable_as
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.tables import limits
+from sense_tagger.tables.decoding import decode, unreadable_as
 
 
 @dataclass(frozen=True)

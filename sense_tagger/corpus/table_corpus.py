@@ -10,10 +10,10 @@ from sense_tagger.corpus.labelling_tools import is_tool_table
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.rows import read_rows
 from sense_tagger.corpus.source_file import Reading, Source
-from sense_tagger.corpus.tables import Table, parse_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
 from sense_tagger.progress import log
+from sense_tagger.tables.table import Table, parse_table
 
 _PROBLEMS_SHOWN = 5
 _FEWEST_BARE_ROWS = 3

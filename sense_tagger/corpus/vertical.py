@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sense_tagger.corpus.decoding import rows_of
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import Paragraph, join_paragraphs, space_between
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import Document
+from sense_tagger.tables.decoding import rows_of
 
 _TAG = re.compile(r"<(/?)([A-Za-z_!?][\w:.-]*+)([^\t]*)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"|'([^']*+)')""")

@@ -78,8 +78,8 @@ def describe_uses(
     method: Method, word: Word, lines: Sequence[Line], others: Sequence[Line], substitutes: bool
 ) -> Uses:
     every = [*lines, *others]
-    views = [encode(method.features(word), every, method.device)]
-    found = Substituter(settings_for(word), method.device).substitutes(every) if substitutes else []
+    views = [encode(method.features(word), every)]
+    found = Substituter(settings_for(word)).substitutes(every) if substitutes else []
     if substitutes:
         # Stems, or the substitutes of "saw" and "sees" would have nothing in common.
         stems = (dict.fromkeys(map(stem, each), 1) for each in found)

@@ -30,10 +30,10 @@ class Examples:
         return [label.line for label in self.labels]
 
 
-def encode_labels(word: Word, labels: Sequence[Label], settings: Features, device: str) -> Examples:
+def encode_labels(word: Word, labels: Sequence[Label], settings: Features) -> Examples:
     """The decided labels with their vectors; an *unsure* one teaches and measures nothing."""
     decided = [label for label in labels if label.senses]
-    return Examples(word, decided, encode(settings, [label.line for label in decided], device))
+    return Examples(word, decided, encode(settings, [label.line for label in decided]))
 
 
 def word_file_labels(word: Word) -> list[Label]:

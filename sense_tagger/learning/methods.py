@@ -35,7 +35,6 @@ class Method:
     by_group: bool = False
     prior: Tagger | None = None
     seed: int = 0
-    device: str = "auto"
 
     def features(self, word: Word) -> Features:
         return self.settings or settings_for(word)
@@ -48,8 +47,8 @@ class Method:
             raise SenseTaggerError(
                 f"The {self.head} head has no setting --{unknown.pop()}; leave that option out."
             )
-        common = {"seed": self.seed, "device": self.device}
-        return head.set_params(**{k: v for k, v in common.items() if k in takes}, **self.options)
+        seeded = {"seed": self.seed} if "seed" in takes else {}
+        return head.set_params(**seeded, **self.options)
 
     def _sense_sets(self, examples: Examples) -> list[frozenset[str]]:
         word = examples.word
@@ -82,7 +81,6 @@ class Method:
             outputs,
             trained_on=learned | self.prior.trained_on if self.prior else learned,
             about={"head": self.head, "options": dict(self.options), "seed": self.seed},
-            device=self.device,
         )
 
 
@@ -102,16 +100,14 @@ PRESETS = {
 }
 
 
-def choose_method(
-    preset: str | None = None, seed: int = 0, device: str = "auto", **options: Any
-) -> Method:
+def choose_method(preset: str | None = None, seed: int = 0, **options: Any) -> Method:
     """A method that trains from nothing. Options that are None keep the preset's values."""
     if preset is not None and preset.lower() not in PRESETS:
         raise SenseTaggerError(f"There is no preset '{preset}'; choose from {', '.join(PRESETS)}.")
     method = PRESETS[preset.lower()] if preset else Method()
     given = {name: value for name, value in options.items() if value is not None}
-    return replace(method, options={**method.options, **given}, seed=seed, device=device)
+    return replace(method, options={**method.options, **given}, seed=seed)
 
 
 def tied_to(prior: Tagger) -> Method:
-    return Method(prior.settings, "tied", prior=prior, device=prior.device)
+    return Method(prior.settings, "tied", prior=prior)

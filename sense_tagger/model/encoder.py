@@ -10,7 +10,7 @@ import numpy as np
 
 from sense_tagger.lines import Line, digest
 from sense_tagger.model.checkpoints import checkpoint_folder
-from sense_tagger.model.device import resolve_device
+from sense_tagger.model.device import current_device
 from sense_tagger.model.pieces import Splitter
 from sense_tagger.model.runners import RUNNER_VERSION, OnnxRunner, TorchRunner, can_quantise
 from sense_tagger.model.settings import EncoderSettings
@@ -37,7 +37,7 @@ class Encoder:
 
     def __init__(self, settings: EncoderSettings, device: str) -> None:
         self.settings = settings
-        self.device = resolve_device(device)
+        self.device = device
 
     @cached_property
     def _checkpoint(self) -> Path:
@@ -95,7 +95,9 @@ class Encoder:
         return np.concatenate(parts, dtype=np.float32)
 
 
-@lru_cache(maxsize=4)
-def get_encoder(settings: EncoderSettings, device: str = "auto") -> Encoder:
+_encoder_on = lru_cache(maxsize=4)(Encoder)
+
+
+def get_encoder(settings: EncoderSettings) -> Encoder:
     """Words with the same settings share one model in memory."""
-    return Encoder(settings, device)
+    return _encoder_on(settings, current_device())

@@ -40,7 +40,7 @@ def features_from_dict(saved: Mapping[str, Any]) -> Features:
     return _KINDS[values.pop("kind")](**values)
 
 
-def encode(settings: Features, lines: Sequence[Line], device: str, cached: bool = True) -> Any:
+def encode(settings: Features, lines: Sequence[Line], cached: bool = True) -> Any:
     """A matrix with a row a line; for bags of words, a sparse one."""
     if isinstance(settings, BagSettings):
         return hash_bags(settings, lines)
@@ -49,4 +49,4 @@ def encode(settings: Features, lines: Sequence[Line], device: str, cached: bool 
             f"This head was made for the vectors of a pipeline's {settings.name} transformer; "
             "use it in that pipeline, or train one with: sense-tagger train"
         )
-    return get_encoder(settings, device).encode(lines, cached)
+    return get_encoder(settings).encode(lines, cached)

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from sklearn.linear_model import Ridge
 
-from sense_tagger.model.device import resolve_device
+from sense_tagger.model.device import current_device
 from sense_tagger.model.head import Head
 from sense_tagger.model.network import Layer, Network, logits
 
@@ -90,10 +90,9 @@ class MLPHead(Head):
     wdecay: float = 0.1
     dropout: float = 0.3
     seed: int = 0
-    device: str = "cpu"
 
     def train(self, vectors: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
-        device, vectors = resolve_device(self.device), np.asarray(vectors, np.float32)
+        device, vectors = current_device(), np.asarray(vectors, np.float32)
         start = untrained(vectors, self.hidden, allowed.shape[1], self.seed)
         standard = start.standardise(vectors)
         if not self.epochs:

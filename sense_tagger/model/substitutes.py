@@ -10,6 +10,7 @@ import numpy as np
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line
 from sense_tagger.model.checkpoints import checkpoint_folder
+from sense_tagger.model.device import current_device
 from sense_tagger.model.encoder import Encoder, chunks
 from sense_tagger.model.pieces import Splitter
 from sense_tagger.model.runners import read_config
@@ -42,9 +43,9 @@ class Substituter(Encoder):
 
     _cache_prefix = "substitutes-"
 
-    def __init__(self, settings: EncoderSettings, device: str) -> None:
+    def __init__(self, settings: EncoderSettings) -> None:
         layers = read_config(checkpoint_folder(settings.name)).get("num_hidden_layers", 1)
-        super().__init__(replace(settings, layers=layers), device)
+        super().__init__(replace(settings, layers=layers), current_device())
 
     @cached_property
     def splitter(self) -> _MaskingSplitter:

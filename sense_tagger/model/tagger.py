@@ -79,7 +79,6 @@ class Tagger:
     # How it was made: head, options, and a digest of the labels.
     about: Mapping[str, Any] = field(default_factory=dict)
     name: str = ""
-    device: str = "auto"
 
     @cached_property
     def _to_senses(self) -> np.ndarray:
@@ -95,7 +94,7 @@ class Tagger:
         return line.wording in self._learned_wordings
 
     def encode(self, lines: Sequence[Line], cached: bool = True) -> Any:
-        return encode(self.settings, lines, self.device, cached)
+        return encode(self.settings, lines, cached)
 
     def probabilities_of(self, vectors: Any) -> np.ndarray:
         """A row a vector, and a column for each of the word's senses."""

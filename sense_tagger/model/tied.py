@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from sense_tagger.model.device import resolve_device
+from sense_tagger.model.device import current_device
 from sense_tagger.model.head import Head
 from sense_tagger.model.mlp import as_tensors, label_loss, with_tensors
 from sense_tagger.model.network import Network, logits
@@ -33,10 +33,9 @@ class TiedHead(Head):
     prior: Network
     tie: float = 30.0
     slips: float = 0.15
-    device: str = "cpu"
 
     def train(self, vectors: np.ndarray, allowed: np.ndarray, weights: np.ndarray) -> Network:
-        device, known = resolve_device(self.device), len(self.prior.layers[-1][1])
+        device, known = current_device(), len(self.prior.layers[-1][1])
         start = _widened(self.prior, allowed.shape[1])
         origin = [(w.detach(), b.detach()) for w, b in as_tensors(start, device)]
         changes = [tuple(torch.zeros_like(t, requires_grad=True) for t in pair) for pair in origin]

@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sense_tagger.analysis.agreement import Answers, Measures, measure
-from sense_tagger.analysis.sway import Judgement, Sway, measure_sway
 from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout
-from sense_tagger.corpus.tables import TABLE_SUFFIXES, column_key, read_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, UNSURE, Label
+from sense_tagger.statistics.agreement import Answers, Measures, measure
+from sense_tagger.statistics.anchoring import Judgement, Sway, measure_sway
+from sense_tagger.tables.table import TABLE_SUFFIXES, column_key, read_table
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_cells, read_lines
 from sense_tagger.workspace.labels import latest_labels, read_labelling
+from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.rounds import read_projects, read_sendings
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 

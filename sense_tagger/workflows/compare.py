@@ -7,21 +7,21 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from sense_tagger.analysis.similarity.pairs import (
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.model.device import current_device, using_device
+from sense_tagger.similarity.pairs import (
     Pair,
     PairsTable,
     make_pair,
     make_pairs,
     read_pairs,
 )
-from sense_tagger.analysis.similarity.thresholds import (
+from sense_tagger.similarity.thresholds import (
     check_share,
     threshold_from_labels,
     threshold_from_share,
 )
-from sense_tagger.corpus.tables import check_suffix, write_table
-from sense_tagger.errors import SenseTaggerError
-from sense_tagger.model.device import resolve_device
+from sense_tagger.tables.table import check_suffix, write_table
 
 Score = Literal["similarity", "paraphrase"]
 Texts = tuple[str, str]
@@ -176,19 +176,19 @@ def _score(pairs: Sequence[Pair], kind: Score, device: str) -> np.ndarray:
     if not pairs:
         return np.empty(0)
     # Imported here, so that a mistake in the input is reported before torch has loaded.
-    from sense_tagger.analysis.similarity.paraphrase import bundled_paraphrase_model
-    from sense_tagger.analysis.similarity.substitution import substitution_probabilities
-    from sense_tagger.analysis.similarity.vectors import text_similarities, use_similarities
+    from sense_tagger.similarity.paraphrase import bundled_paraphrase_model
+    from sense_tagger.similarity.substitution import substitution_probabilities
+    from sense_tagger.similarity.vectors import text_similarities, use_similarities
 
-    device = resolve_device(device)
     texts = [(pair.first, pair.second) for pair in pairs]
     uses = [pair.uses for pair in pairs if pair.uses]
-    if kind == "similarity":
-        scores = use_similarities(uses, device) if uses else text_similarities(texts, device)
-    elif uses:
-        scores = substitution_probabilities([(use, other.text) for use, other in uses], device)
-    else:
-        scores = bundled_paraphrase_model(device).probabilities(texts)
+    with using_device(device):
+        if kind == "similarity":
+            scores = use_similarities(uses) if uses else text_similarities(texts)
+        elif uses:
+            scores = substitution_probabilities([(use, other.text) for use, other in uses])
+        else:
+            scores = bundled_paraphrase_model(current_device()).probabilities(texts)
     return scores.round(_DIGITS)
 
 

@@ -11,11 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.rounds import OpenRound, Plan, plan_for, synchronise
-from sense_tagger.annotation.servers import Servers
 from sense_tagger.arguments import as_list
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
-from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.discovery import Clustering, Uses, describe_uses, distinct, suggest_k
 from sense_tagger.learning.methods import choose_method
@@ -24,14 +23,16 @@ from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.learning.telling_words import telling_words
 from sense_tagger.lines import Label, Line
 from sense_tagger.model.bags import BagSettings, bag_of
+from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
+from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Sense, Word
-from sense_tagger.workflows.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workflows.training import no_labels
 from sense_tagger.workflows.words import new_word
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_lines
 from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workspace.rounds import Kind
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 from sense_tagger.workspace.word_files import save_word
@@ -128,7 +129,7 @@ def _clusters(
 def _send(
     workspace: Workspace, corpus: Corpus, word: Word, clusters: Sequence[Cluster], plan: Plan
 ) -> list[OpenRound]:
-    from sense_tagger.workflows.sending import NextRound
+    from sense_tagger.loop.next_round import NextRound
 
     servers = Servers(workspace)
     if waiting := synchronise(workspace, servers, corpus, word):
@@ -176,8 +177,8 @@ def discover(
         raise SenseTaggerError(f"Give -k from 2 to {MOST_CLUSTERS}, and -n as 1 or more.")
     if output:
         check_suffix(Path(output))
-    method = choose_method(preset, seed, device)
-    with open_workspace(workspace) as store:
+    method = choose_method(preset, seed)
+    with using_device(device), open_workspace(workspace) as store:
         found, studied = _open(store, corpus, word)
         check_outside([found], output)
         lines = _lines_to_cluster(store, found, studied)

@@ -4,27 +4,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sense_tagger.analysis.shares.findings import estimate_word
-from sense_tagger.analysis.shares.parts import Query
-from sense_tagger.analysis.shares.questions import check_regrouping
-from sense_tagger.analysis.shares.records import WordEstimate
-from sense_tagger.analysis.shares.snapshot import SUFFIX, Evidence, read_snapshot, write_snapshot
+from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.rounds import OpenRound, plan_for
-from sense_tagger.annotation.servers import Servers
 from sense_tagger.arguments import as_list
-from sense_tagger.corpus.tables import check_suffix
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.model.device import resolve_device
+from sense_tagger.loop.evidence import read_sheet
+from sense_tagger.model.device import using_device
+from sense_tagger.statistics.shares.findings import estimate_word
+from sense_tagger.statistics.shares.parts import Query
+from sense_tagger.statistics.shares.questions import check_regrouping
+from sense_tagger.statistics.shares.records import WordEstimate
+from sense_tagger.statistics.shares.snapshot import SUFFIX, Evidence, read_snapshot, write_snapshot
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import OTHER_WORD
-from sense_tagger.workflows.opening import (
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workspace.corpora import known_corpora
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import (
     CorpusNames,
     WordNames,
     open_for_model,
 )
-from sense_tagger.workflows.sampling import read_sheet
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workspace.corpora import known_corpora
-from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.rounds import Kind
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -46,13 +46,12 @@ def gather_evidence(
     corpora: CorpusNames,
     words: WordNames = None,
     model: ModelName = None,
-    device: str = "auto",
 ) -> Evidence:
     """Each word that has senses, with a sheet for each corpus that uses it."""
     evidence = []
     for word, holding in open_for_model(workspace, corpora, words, model):
         if word.groups.keys() - {OTHER_WORD}:
-            taggers = (current_tagger(workspace, each, word, model, device) for each in holding)
+            taggers = (current_tagger(workspace, each, word, model) for each in holding)
             pairs = zip(holding, taggers, strict=True)
             evidence.append((word, [read_sheet(workspace, c, word, t) for c, t in pairs]))
     if not evidence:
@@ -73,7 +72,7 @@ def estimate_from(evidence: Evidence, query: Query) -> Estimate:
 
 def _send_for_finer_labels(workspace: Workspace, found: Estimate) -> dict[str, list[OpenRound]]:
     # Imported here because choosing lines loads scikit-learn, which estimating does without.
-    from sense_tagger.workflows.sending import NextRound
+    from sense_tagger.loop.next_round import NextRound
 
     servers, rounds = Servers(workspace), dict[str, list[OpenRound]]()
     for each in found.words:
@@ -136,9 +135,8 @@ def estimate(
         evidence, saved = _thaw(paths[0], words)
         found = replace(estimate_from(evidence, asked_of(saved)), frozen=True)
     else:
-        resolve_device(device)
-        with open_workspace(workspace) as store:
-            evidence = gather_evidence(store, corpora, words, model, device)
+        with using_device(device), open_workspace(workspace) as store:
+            evidence = gather_evidence(store, corpora, words, model)
             found = estimate_from(evidence, query)
             if send_finer:
                 found = replace(found, rounds=_send_for_finer_labels(store, found))

@@ -8,19 +8,11 @@ from typing import Any
 import numpy as np
 
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
-from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import is_feature_file, read_features
 from sense_tagger.learning.methods import Method, choose_method, tied_to
 from sense_tagger.learning.scores import Scores, right_groups, score
-from sense_tagger.model.tagger import decide
-from sense_tagger.workflows.opening import (
-    CorpusName,
-    WordNames,
-    check_outside,
-    open_corpus,
-)
-from sense_tagger.workflows.runs import (
+from sense_tagger.loop.runs import (
     Run,
     between,
     cross_validate,
@@ -30,7 +22,16 @@ from sense_tagger.workflows.runs import (
     train_and_test,
     within,
 )
+from sense_tagger.model.device import using_device
+from sense_tagger.model.tagger import decide
+from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.workspace.models import BUNDLED, ModelName, load_tagger, model_words
+from sense_tagger.workspace.opening import (
+    CorpusName,
+    WordNames,
+    check_outside,
+    open_corpus,
+)
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 _ERROR_COLUMNS = (
@@ -102,7 +103,7 @@ def evaluate(
 
     `corpus` may be a feature file. `options` are the MLP's: lr, batch, epochs, hidden and wdecay.
     """
-    method = choose_method(preset, seed, device, **options)
+    method = choose_method(preset, seed, **options)
     on_features = is_feature_file(Path(corpus).expanduser())
     if errors:
         check_suffix(Path(errors))
@@ -111,7 +112,7 @@ def evaluate(
             "A saved or bundled model has its own encoder and settings; give it one corpus, and no "
             "preset or MLP option."
         )
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         if on_features:
             name, runs = (
                 str(corpus),
@@ -126,9 +127,9 @@ def evaluate(
                 has_head = not model or word.name in model_words(store, model)
                 if not (has_head and word in tested and decided_labels(store, found, word)):
                     continue
-                own = tied_to(load_tagger(store, word, BUNDLED, device)) if from_bundled else method
+                own = tied_to(load_tagger(store, word, BUNDLED)) if from_bundled else method
                 if model:
-                    runs.append(score_model(store, found, word, model, device))
+                    runs.append(score_model(store, found, word, model))
                 elif test:
                     runs.append(between(store, own, found, scored_on, word))
                 else:

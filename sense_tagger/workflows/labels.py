@@ -6,21 +6,20 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from sense_tagger.annotation.importing.decisions import LABEL_FIELDS, is_prediction, is_yes
+from sense_tagger.annotation.importing.entries import Entry, EntryReader
+from sense_tagger.annotation.importing.placing import Placer
+from sense_tagger.annotation.importing.roles import give_roles, unmark_random
+from sense_tagger.annotation.importing.row_words import is_of_another_word, new_words
+from sense_tagger.annotation.importing.sifting import Sieve, contradictions
 from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout, header_names
 from sense_tagger.corpus.labelling_tools import is_tool_table
 from sense_tagger.corpus.results import EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
 from sense_tagger.corpus.rows import RowProblem, TableRow, read_rows
-from sense_tagger.corpus.tables import check_suffix, read_table, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED
-from sense_tagger.workflows.importing.decisions import LABEL_FIELDS, is_prediction, is_yes
-from sense_tagger.workflows.importing.entries import Entry, EntryReader
-from sense_tagger.workflows.importing.placing import Placer
-from sense_tagger.workflows.importing.roles import give_roles, unmark_random
-from sense_tagger.workflows.importing.row_words import is_of_another_word, new_words
-from sense_tagger.workflows.importing.sifting import Sieve, contradictions
-from sense_tagger.workflows.opening import CorpusName, CorpusNames, WordNames, check_outside
+from sense_tagger.tables.table import check_suffix, read_table, write_table
 from sense_tagger.workspace.blind_order import read_roles
 from sense_tagger.workspace.corpora import (
     known_corpora,
@@ -31,6 +30,7 @@ from sense_tagger.workspace.corpora import (
 )
 from sense_tagger.workspace.index import corpus_size, read_cells
 from sense_tagger.workspace.labels import add_labels, read_labels
+from sense_tagger.workspace.opening import CorpusName, CorpusNames, WordNames, check_outside
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 from sense_tagger.workspace.word_files import save_word
 

@@ -7,9 +7,9 @@ from sense_tagger.learning.methods import choose_method
 from sense_tagger.learning.telling_words import telling_words
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.tagger import allowed_outputs
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workflows.training import no_labels
 from sense_tagger.workspace.labels import training_labels
+from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 

@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sense_tagger.analysis.ngrams import Ngrams, count_ngrams
-from sense_tagger.analysis.uses import Level, check_level, in_order
-from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, Line
-from sense_tagger.model.device import resolve_device
+from sense_tagger.loop.answers import read_uses
+from sense_tagger.model.device import using_device
+from sense_tagger.report.ngrams import Ngrams, count_ngrams
+from sense_tagger.report.uses import Level, check_level, in_order
+from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import (
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import (
     CorpusNames,
     WordNames,
     check_outside,
     open_for_model,
 )
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import read_uses
-from sense_tagger.workspace.index import read_lines
-from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 LONGEST = 10
@@ -80,11 +80,10 @@ def ngrams(
         )
     if by:
         check_level(by)
-        resolve_device(device)
     if output:
         check_suffix(Path(output))
     tables, predicted = list[Ngrams](), 0
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         for word, holding in open_for_model(store, corpora, words, model if by else None):
             check_outside(holding, output)
             divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
@@ -93,7 +92,7 @@ def ngrams(
                 if not by:
                     divided[""][corpus.name] = lines
                     continue
-                tagger = current_tagger(store, corpus, word, model, device)
+                tagger = current_tagger(store, corpus, word, model)
                 for use in read_uses(store, corpus, word, lines, tagger).uses:
                     divided[use.answer(by)][corpus.name].append(use.line)
                     predicted += use.source == MODEL

@@ -7,36 +7,36 @@ from pathlib import Path
 
 import numpy as np
 
-from sense_tagger.analysis.maps import picture
-from sense_tagger.analysis.maps.projection import (
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import written_whole
+from sense_tagger.learning.methods import choose_method
+from sense_tagger.loop.answers import read_uses
+from sense_tagger.model.device import using_device
+from sense_tagger.model.features import Features, encode
+from sense_tagger.model.tagger import encoder_of
+from sense_tagger.report.maps import picture
+from sense_tagger.report.maps.projection import (
     UNLABELLED_POINTS,
     Panel,
     WordMap,
     project,
     sample_lines,
 )
-from sense_tagger.analysis.report.methods import encoder_name
-from sense_tagger.analysis.report.page import PAGE_SUFFIXES, write_map_page
-from sense_tagger.analysis.uses import CorpusUses, Level, Shown, check_level
-from sense_tagger.corpus.tables import check_suffix
-from sense_tagger.errors import SenseTaggerError
-from sense_tagger.files import written_whole
-from sense_tagger.learning.methods import choose_method
-from sense_tagger.model.device import resolve_device
-from sense_tagger.model.features import Features, encode
-from sense_tagger.model.tagger import encoder_of
+from sense_tagger.report.methods import encoder_name
+from sense_tagger.report.page import PAGE_SUFFIXES, write_map_page
+from sense_tagger.report.uses import CorpusUses, Level, Shown, check_level
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import (
+from sense_tagger.workflows.training import current_tagger
+from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import (
     CorpusNames,
     WordNames,
     check_outside,
     open_for_model,
 )
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import read_uses
-from sense_tagger.workspace.index import read_lines
-from sense_tagger.workspace.labels import read_labelling
-from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 
@@ -60,11 +60,11 @@ class Plot:
 
 
 def map_word(
-    word: Word, drawn: Sequence[CorpusUses], totals: Sequence[int], features: Features, device: str
+    word: Word, drawn: Sequence[CorpusUses], totals: Sequence[int], features: Features
 ) -> WordMap:
     """One PCA for all the corpora, so that their panels can be compared."""
     lines = [use.line for each in drawn for use in each.uses]
-    points, explained = project(encode(features, lines, device))
+    points, explained = project(encode(features, lines))
     parts = np.split(points, np.cumsum([len(each.uses) for each in drawn])[:-1])
     panels = [Panel(*each) for each in zip(drawn, parts, totals, strict=True)]
     return WordMap(word, panels, explained, encoder_name(features))
@@ -97,9 +97,8 @@ def plot(
     path = Path(output)
     is_page = check_suffix(path, (*picture.SUFFIXES, *PAGE_SUFFIXES)) in PAGE_SUFFIXES
     check_level(by)
-    resolve_device(device)
-    method, maps = choose_method(preset, device=device), []
-    with open_workspace(workspace) as store:
+    method, maps = choose_method(preset), []
+    with using_device(device), open_workspace(workspace) as store:
         for word, holding in open_for_model(store, corpora, words, model):
             check_outside(holding, output)
             drawn, totals, features = [], [], method.features(word)
@@ -107,12 +106,12 @@ def plot(
                 lines = list(read_lines(store, corpus, [word]))
                 labelled = read_labelling(store, corpus, word).in_force
                 if chosen := sample_lines(lines, labelled, max(sample, 0), seed):
-                    tagger = current_tagger(store, corpus, word, model, device)
+                    tagger = current_tagger(store, corpus, word, model)
                     features = features if preset else encoder_of(tagger, word)
                     drawn.append(read_uses(store, corpus, word, chosen, tagger, text))
                     totals.append(len(lines))
             if drawn:
-                maps.append(map_word(word, drawn, totals, features, device))
+                maps.append(map_word(word, drawn, totals, features))
     if not maps:
         raise SenseTaggerError("No line here has a label, so none is left to draw; raise --sample.")
     with written_whole(path) as draft:

@@ -5,37 +5,37 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from sense_tagger.analysis.figures import (
-    listed,
-)
-from sense_tagger.analysis.maps.projection import UNLABELLED_POINTS, WordMap, sample_lines
-from sense_tagger.analysis.report import methods
-from sense_tagger.analysis.report.content import Chapter, Content, Makeup, document_facts
-from sense_tagger.analysis.report.page import PAGE_SUFFIXES, write_report
-from sense_tagger.analysis.report.share_tables import COLUMNS, share_latex, share_rows
-from sense_tagger.analysis.shares.parts import Query, choose, fields_elsewhere
-from sense_tagger.analysis.shares.questions import questions_for
-from sense_tagger.analysis.shares.records import WordEstimate
-from sense_tagger.analysis.shares.sheet import Sheet
-from sense_tagger.analysis.uses import NO_ANSWER, CorpusUses, Shown, without_folders
-from sense_tagger.corpus.tables import check_suffix, write_table
 from sense_tagger.files import written_whole
 from sense_tagger.learning.methods import Method
 from sense_tagger.lines import MODEL
-from sense_tagger.model.device import resolve_device
+from sense_tagger.loop.answers import read_uses
+from sense_tagger.model.device import using_device
 from sense_tagger.model.features import Features
 from sense_tagger.model.tagger import encoder_of
+from sense_tagger.report import methods
+from sense_tagger.report.checks import run_checks
+from sense_tagger.report.content import Chapter, Content, Makeup, document_facts
+from sense_tagger.report.figures import (
+    listed,
+)
+from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, sample_lines
+from sense_tagger.report.page import PAGE_SUFFIXES, write_report
+from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
+from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, without_folders
+from sense_tagger.statistics.shares.parts import Query, choose, fields_elsewhere
+from sense_tagger.statistics.shares.questions import questions_for
+from sense_tagger.statistics.shares.records import WordEstimate
+from sense_tagger.statistics.shares.sheet import Sheet
+from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Word
 from sense_tagger.workflows.estimate import estimate_from, gather_evidence
-from sense_tagger.workflows.opening import CorpusNames, WordNames, check_outside
 from sense_tagger.workflows.plot import map_word
-from sense_tagger.workflows.report_checks import run_checks
 from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workflows.uses import read_uses
 from sense_tagger.workspace.corpora import Corpus, known_corpora
 from sense_tagger.workspace.index import corpus_size, read_lines, read_summaries
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import CorpusNames, WordNames, check_outside
 from sense_tagger.workspace.rounds import count_states
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -74,7 +74,7 @@ def _map(word: Word, corpora: Sequence[CorpusUses], features: Features, method: 
         labelled = {line for line, use in by_id.items() if use.source not in (MODEL, NO_ANSWER)}
         lines = sample_lines([u.line for u in each.uses], labelled, UNLABELLED_POINTS, method.seed)
         drawn.append(replace(each, uses=[by_id[line.id] for line in lines]))
-    return map_word(word, drawn, [len(each.uses) for each in corpora], features, method.device)
+    return map_word(word, drawn, [len(each.uses) for each in corpora], features)
 
 
 def _chapter(
@@ -96,7 +96,7 @@ def _chapter(
         parts, _ = choose(sheet, query, fields_elsewhere(sheet, sheets, query))
         chosen = {row.id for row in parts[0].rows}
         lines = [line for line in read_lines(workspace, corpus, [word]) if line.id in chosen]
-        taggers[corpus.name] = current_tagger(*about, model, method.device)
+        taggers[corpus.name] = current_tagger(*about, model)
         uses.append(read_uses(*about, lines, taggers[corpus.name], text, group_of))
         history = (read_labelling(*about), len(count_states(*about)), corpus.is_sample)
         paragraphs.append(methods.describe_corpus(sheet, wholes[corpus.name], *history))
@@ -140,10 +140,9 @@ def report(
     query = Query().changed(
         by=by, where=where, regroup=regroup, notes=notes, over_documents=over_documents
     )
-    resolve_device(device)
-    method = Method(seed=seed, device=device)
-    with open_workspace(workspace) as store:
-        evidence = gather_evidence(store, corpora, words, model, device)
+    method = Method(seed=seed)
+    with using_device(device), open_workspace(workspace) as store:
+        evidence = gather_evidence(store, corpora, words, model)
         estimates = {each.word: each for each in estimate_from(evidence, query).words}
         names = list(dict.fromkeys(p.corpus for each in estimates.values() for p in each.parts))
         named = [known_corpora(store)[name] for name in names]

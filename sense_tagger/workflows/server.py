@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sense_tagger.annotation.server import LocalServer
-from sense_tagger.annotation.servers import OWN, Servers, server_address
+from sense_tagger.annotation.doccano.server import LocalServer
+from sense_tagger.annotation.doccano.servers import OWN, Servers, server_address
 from sense_tagger.workspace.store import WorkspacePath, open_workspace, workspace_folder
 
 

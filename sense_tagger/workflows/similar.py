@@ -12,16 +12,17 @@ from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.lines import Document, Line
+from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import Encoder, chunks, get_encoder
 from sense_tagger.model.tagger import encoder_of
 from sense_tagger.progress import log, progress_bar
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, only_word, open_corpus
 from sense_tagger.workflows.tag import tagged_lines
 from sense_tagger.workflows.training import current_tagger
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import corpus_size, read_lines
 from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import CorpusName, only_word, open_corpus
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 _LINES_FOR_SCALE = 1000
@@ -99,14 +100,14 @@ def similar(
     workspace: WorkspacePath = None,
 ) -> Similar:
     """The `n` nearest lines, each with its label's sense, else the model's."""
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         uses = _uses_in(text, store.words(word))
         studied = only_word(store.words([line.word for line in uses]))
         if len(uses) > 1:
             log.info("Comparing the text's first use; mark another with [square brackets].")
         found, _ = open_corpus(store, corpus, studied.name)
-        tagger = current_tagger(store, found, studied, model, device)
-        encoder = get_encoder(encoder_of(tagger, studied), device)
+        tagger = current_tagger(store, found, studied, model)
+        encoder = get_encoder(encoder_of(tagger, studied))
         best = nlargest(n, _scored(store, found, studied, uses[0], encoder), lambda pair: pair[0])
         if not tagger:
             return Similar(found.name, studied.name, None, [Neighbour(x, s) for s, x in best])

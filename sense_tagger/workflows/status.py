@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
-from sense_tagger.analysis.shares.sheet import PRELIMINARY_BELOW
+from sense_tagger.statistics.shares.sheet import PRELIMINARY_BELOW
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import PHILO, Corpus, known_corpora, resolve_corpus
 from sense_tagger.workspace.index import corpus_size, orphans

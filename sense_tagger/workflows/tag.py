@@ -8,18 +8,18 @@ from pathlib import Path
 
 from sense_tagger.corpus.results import TaggedLine, write_results
 from sense_tagger.lines import MODEL, UNSURE, Label, Line
-from sense_tagger.model.device import resolve_device
+from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import progress_bar
 from sense_tagger.words import Word, is_perceptual
-from sense_tagger.workflows.cluster import cluster_scanner
-from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside, open_corpus
 from sense_tagger.workflows.training import current_tagger, required_tagger
+from sense_tagger.workspace.cluster import cluster_scanner
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.index import ScanAll, corpus_size, read_cells, read_lines
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.models import ModelName, model_words
+from sense_tagger.workspace.opening import CorpusName, WordNames, check_outside, open_corpus
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 
@@ -82,17 +82,16 @@ def taggers_for(
     words: Sequence[Word],
     named: bool,
     model: ModelName,
-    device: str,
 ) -> list[Tagger]:
     """Unless the words were named, those that have no model are passed over."""
     if not named:
         has_model = (
             [word for word in words if word.name in model_words(workspace, model)]
             if model
-            else [word for word in words if current_tagger(workspace, corpus, word, None, device)]
+            else [word for word in words if current_tagger(workspace, corpus, word, None)]
         )
         words = has_model or words
-    return [required_tagger(workspace, corpus, word, model, device) for word in words]
+    return [required_tagger(workspace, corpus, word, model) for word in words]
 
 
 def _sample(
@@ -124,14 +123,13 @@ def tag(
     workspace: WorkspacePath = None,
 ) -> Tagged:
     """Write a row a line. Run again after an interrupt, it reads and encodes nothing twice."""
-    resolve_device(device)
-    with open_workspace(workspace) as store, ExitStack() as stack:
+    with using_device(device), open_workspace(workspace) as store, ExitStack() as stack:
         scan_all: ScanAll = map
         if scheduler:
             scan_all = stack.enter_context(cluster_scanner(store, scheduler, words, model, device))
         found, present = open_corpus(store, corpus, words, scan_all=scan_all)
         check_outside([found], output)
-        taggers = taggers_for(store, found, present, bool(words), model, device)
+        taggers = taggers_for(store, found, present, bool(words), model)
         present = [tagger.word for tagger in taggers]
         by_word = corpus_size(store, found).lines
         sizes = {word.name: by_word[word.name] for word in present}

@@ -5,18 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sense_tagger.annotation.client import DoccanoError
+from sense_tagger.annotation.doccano.client import DoccanoError
+from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
-from sense_tagger.annotation.servers import Servers
 from sense_tagger.arguments import as_list
 from sense_tagger.learning.retraining import held_out_probabilities, likely_slips
 from sense_tagger.lines import Label, Line
-from sense_tagger.model.device import resolve_device
+from sense_tagger.loop.lessons import Lesson, learn
+from sense_tagger.loop.next_round import NextRound
+from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
 from sense_tagger.words import Word
-from sense_tagger.workflows.lessons import Lesson, learn
-from sense_tagger.workflows.opening import CorpusName, WordNames, open_corpus
-from sense_tagger.workflows.sending import NextRound
 from sense_tagger.workflows.status import notices
 from sense_tagger.workflows.training import loop_method, training_examples
 from sense_tagger.workspace.corpora import Corpus
@@ -26,6 +25,7 @@ from sense_tagger.workspace.labels import (
     decisions,
     training_labels,
 )
+from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.rounds import Kind, read_projects
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -54,9 +54,9 @@ def _disputes(word: Word, labelling: Labelling) -> Iterator[tuple[Line, str]]:
 
 
 def _second_looks(
-    workspace: Workspace, corpus: Corpus, word: Word, labelling: Labelling, device: str
+    workspace: Workspace, corpus: Corpus, word: Word, labelling: Labelling
 ) -> list[tuple[Line, str]]:
-    method = loop_method(workspace, word, device)
+    method = loop_method(workspace, word)
     labels = training_labels(workspace, corpora_trained_together(workspace, corpus), word)
     examples = training_examples(method, word, labels)
     if (held_out := held_out_probabilities(method, examples)) is None:
@@ -92,8 +92,7 @@ def teach(
     workspace: WorkspacePath = None,
 ) -> Taught:
     """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips."""
-    resolve_device(device)
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         found, present = _open(store, corpus, words)
         servers, taught = Servers(store), Taught(found.name, [], [], [])
         for word in present:
@@ -111,16 +110,16 @@ def teach(
                 adjudicator=adjudicator,
             )
             waiting = synchronise(store, servers, found, word)
-            lesson, tagger = learn(store, found, word, device)
+            lesson, tagger = learn(store, found, word)
             if review or lesson.labels or not waiting:
                 next_round = NextRound(store, found, word, plan, tagger)
                 next_round.add_settling(Kind.ADJUDICATION, _disputes(word, next_round.labelling))
                 if review:
-                    looks = _second_looks(store, found, word, next_round.labelling, device)
+                    looks = _second_looks(store, found, word, next_round.labelling)
                     log.info("%d labels of '%s' look like slips.", len(looks), word.name)
                     next_round.add_settling(Kind.REVIEW, looks[: plan.n or None])
                 else:
-                    next_round.add_uncertain(plan.n, device)
+                    next_round.add_uncertain(plan.n)
                     next_round.add_blind(plan.blind)
                 waiting = next_round.send(servers)
             taught.words.append(lesson)

@@ -8,9 +8,9 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.examples import Examples, encode_labels, word_file_labels
 from sense_tagger.learning.methods import Method, choose_method, tied_to
 from sense_tagger.lines import Label, digest
+from sense_tagger.model.device import using_device
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.labels import corpora_trained_together, training_labels
 from sense_tagger.workspace.models import (
@@ -22,6 +22,7 @@ from sense_tagger.workspace.models import (
     put_in_use,
     save_model,
 )
+from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 
@@ -38,10 +39,10 @@ def labels_digest(labels: Sequence[Label]) -> str:
     return digest(repr(sorted((label.line.id, sorted(label.senses)) for label in labels)), 16)
 
 
-def loop_method(workspace: Workspace, word: Word, device: str) -> Method:
+def loop_method(workspace: Workspace, word: Word) -> Method:
     """Tied to the bundled head where there is one, else from nothing."""
-    prior = bundled_tagger(workspace, word, device)
-    return tied_to(prior) if prior else Method(device=device)
+    prior = bundled_tagger(workspace, word)
+    return tied_to(prior) if prior else Method()
 
 
 def training_examples(method: Method, word: Word, labels: Sequence[Label]) -> Examples:
@@ -52,7 +53,7 @@ def training_examples(method: Method, word: Word, labels: Sequence[Label]) -> Ex
     outputs = method.prior.outputs if method.prior else ()
     all_known = word.resolve(name for output in outputs for name in output) >= {*word.sense_names}
     seeds = [] if all_known or method.by_group else word_file_labels(word)
-    return encode_labels(word, [*labels, *seeds], method.features(word), method.device)
+    return encode_labels(word, [*labels, *seeds], method.features(word))
 
 
 def fit_labels(method: Method, examples: Examples, labels: Sequence[Label]) -> Tagger:
@@ -61,12 +62,12 @@ def fit_labels(method: Method, examples: Examples, labels: Sequence[Label]) -> T
 
 
 def current_tagger(
-    workspace: Workspace, corpus: Corpus, word: Word, model: ModelName = None, device: str = "auto"
+    workspace: Workspace, corpus: Corpus, word: Word, model: ModelName = None
 ) -> Tagger | None:
     """The model named, else the one in use, else one trained now from whatever labels there are."""
     if name := model or model_in_use(workspace, word, corpus.is_sample):
-        return load_tagger(workspace, word, name, device)
-    method = Method(device=device)
+        return load_tagger(workspace, word, name)
+    method = Method()
     labels = training_labels(workspace, corpora_trained_together(workspace, corpus), word)
     if not len(examples := training_examples(method, word, labels)):
         return None
@@ -76,9 +77,9 @@ def current_tagger(
 
 
 def required_tagger(
-    workspace: Workspace, corpus: Corpus, word: Word, model: ModelName = None, device: str = "auto"
+    workspace: Workspace, corpus: Corpus, word: Word, model: ModelName = None
 ) -> Tagger:
-    if tagger := current_tagger(workspace, corpus, word, model, device):
+    if tagger := current_tagger(workspace, corpus, word, model):
         return tagger
     raise SenseTaggerError(
         f"There is no model for '{word.name}' yet; give its senses examples, or label a round "
@@ -110,15 +111,15 @@ def train(
 
     It starts from the bundled head, unless `from_nothing`, a preset or an MLP option is given.
     """
-    fresh = choose_method(preset, seed, device, **options)
-    with open_workspace(workspace) as store:
+    fresh = choose_method(preset, seed, **options)
+    with using_device(device), open_workspace(workspace) as store:
         if name is not None:
             check_new_name(store, name)
         found, taggers, sizes = open_corpora(store, corpora, words), [], {}
         for word, holding in found.values():
             if labels := training_labels(store, holding, word):
                 tied = not (from_nothing or preset or fresh.options)
-                method = replace(loop_method(store, word, device), seed=seed) if tied else fresh
+                method = replace(loop_method(store, word), seed=seed) if tied else fresh
                 taggers.append(fit_labels(method, training_examples(method, word, labels), labels))
                 sizes[word.name] = len(labels)
         named = [corpus for _, holding in found.values() for corpus in holding]

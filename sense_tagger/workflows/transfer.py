@@ -7,16 +7,17 @@ from typing import Any
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.methods import Method, choose_method
 from sense_tagger.learning.scores import score
-from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusNames, WordNames, open_corpora
-from sense_tagger.workflows.runs import (
+from sense_tagger.loop.runs import (
     between,
     decided_labels,
     qualify,
     within,
 )
+from sense_tagger.model.device import using_device
+from sense_tagger.words import Word
 from sense_tagger.workflows.training import no_labels
 from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 
@@ -72,8 +73,8 @@ def transfer(
     **options: Any,
 ) -> Transfer:
     """For each word, train from nothing on each corpus and score on every other."""
-    method = choose_method(preset, seed, device, **options)
-    with open_workspace(workspace) as store:
+    method = choose_method(preset, seed, **options)
+    with using_device(device), open_workspace(workspace) as store:
         found = open_corpora(store, corpora, words).values()
         matrices = [
             transfer_matrix(store, method, holding, word)

@@ -10,10 +10,11 @@ from sense_tagger.learning.examples import encode_labels
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.learning.tuning import TuningLog, choose_set_aside, tune
 from sense_tagger.lines import digest
+from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
 from sense_tagger.words import Word
-from sense_tagger.workflows.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workspace.labels import training_labels
+from sense_tagger.workspace.opening import CorpusName, check_outside, only_word, open_corpus
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 ITERATIONS = 200
@@ -64,10 +65,10 @@ def optimise(
     workspace: WorkspacePath = None,
 ) -> BestParams:
     """Tune on lines set aside, which `evaluate` then leaves out. Run again, it resumes."""
-    method = choose_method(preset, seed, device)
+    method = choose_method(preset, seed)
     if method.head != "mlp":
         raise SenseTaggerError(f"The preset {preset} has no MLP to tune; leave out --preset.")
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         found, present = open_corpus(store, corpus, word)
         check_outside([found], output)
         labelled = [each for each in present if training_labels(store, [found], each)]
@@ -85,7 +86,7 @@ def optimise(
             log.info("Setting %d of %d lines aside for tuning.", len(record.set_aside), len(labels))
         aside = set(record.set_aside)
         labels = sorted((x for x in labels if x.line.id in aside), key=lambda x: x.line.id)
-        examples = encode_labels(studied, labels, method.features(studied), device)
+        examples = encode_labels(studied, labels, method.features(studied))
         tune(method, examples, record, path, iterations)
     if output:
         record.save(Path(output))

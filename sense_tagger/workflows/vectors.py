@@ -4,17 +4,18 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from sense_tagger.corpus.tables import check_suffix
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import SUFFIXES, write_features
 from sense_tagger.learning.methods import choose_method
+from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.progress import track
-from sense_tagger.workflows.opening import CorpusName, WordNames, check_outside, open_corpus
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.opening import CorpusName, WordNames, check_outside, open_corpus
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 
@@ -36,8 +37,8 @@ def vectors(
 ) -> Vectors:
     """Blind labels are left out, as whatever reads the file may train on it."""
     check_suffix(Path(output), SUFFIXES)
-    method = choose_method(preset, device=device)
-    with open_workspace(workspace) as store:
+    method = choose_method(preset)
+    with using_device(device), open_workspace(workspace) as store:
         found, present = open_corpus(store, corpus, words)
         check_outside([found], output)
         settings, *others = {method.features(word) for word in present}
@@ -50,8 +51,6 @@ def vectors(
         known = (read_labelling(store, found, word).training.values() for word in present)
         by_line = {(label.line.word, label.line.id): label for label in chain(*known)}
         labels = [by_line.get((line.word, line.id)) for line in lines]
-        parts = (
-            encode(settings, part, device) for part in track(list(chunks(lines, 512)), "Encoding")
-        )
+        parts = (encode(settings, part) for part in track(list(chunks(lines, 512)), "Encoding"))
         write_features(Path(output), lines, labels, parts)
     return Vectors(str(output), len(lines), sum(bool(label and label.senses) for label in labels))

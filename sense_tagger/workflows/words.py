@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sense_tagger.arguments import as_list
+from sense_tagger.model.device import using_device
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
 from sense_tagger.words import Sense, Word
-from sense_tagger.workflows import word_edits
-from sense_tagger.workflows.opening import WordNames
+from sense_tagger.workspace import word_edits
 from sense_tagger.workspace.models import model_in_use
+from sense_tagger.workspace.opening import WordNames
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 from sense_tagger.workspace.word_files import save_word, word_file
 
@@ -50,7 +51,7 @@ def new_word(name: str, propose: bool = True) -> Word:
     word = Word(name, (name,))
     if not propose:
         return word
-    from sense_tagger.workflows.inflections import propose_forms
+    from sense_tagger.workspace.inflections import propose_forms
 
     return replace(word, forms=tuple(propose_forms(name)))
 
@@ -90,7 +91,7 @@ def add_word(
     """
     name = " ".join(name.split())
     groups = senses if isinstance(senses, Mapping) else dict.fromkeys(as_list(senses))
-    with open_workspace(workspace) as store:
+    with using_device(device), open_workspace(workspace) as store:
         known = next((word for word in store.words() if word.name.lower() == name.lower()), None)
         word = known or new_word(name, propose=not (forms or encoder))
         word = word_edits.change_forms(word, as_list(forms), as_list(drop_forms))
@@ -117,7 +118,7 @@ def add_word(
             log.info("No other form of '%s' is proposed; give any that it has with --form.", name)
         if examples or encoder:
             # Imported here so that listing and renaming load no machine learning.
-            from sense_tagger.workflows.word_models import bring_models_up_to_date
+            from sense_tagger.loop.word_models import bring_models_up_to_date
 
-            bring_models_up_to_date(store, word, device)
+            bring_models_up_to_date(store, word)
         return _entry(store, word)

@@ -47,7 +47,7 @@ def _bundled_head_fits(word: Word) -> bool:
     return set(read_word(built_in).sense_names) <= word.current_name.keys()
 
 
-def load_tagger(workspace: Workspace, word: Word, model: str | Path, device: str) -> "Tagger":
+def load_tagger(workspace: Workspace, word: Word, model: str | Path) -> "Tagger":
     """One word of a model, answering in the senses that the word has today."""
     # Imported here because `status` names models without loading NumPy.
     from sense_tagger.model.tagger import Tagger
@@ -57,22 +57,21 @@ def load_tagger(workspace: Workspace, word: Word, model: str | Path, device: str
         raise SenseTaggerError(
             f"The model {model} has no head for '{word.name}'; pick its own words with --word."
         )
-    return replace(Tagger.load(folder), word=word, device=device)
+    return replace(Tagger.load(folder), word=word)
 
 
 def taggers_in_use(
-    workspace: Workspace, words: Sequence[str] | None, model: ModelName, device: str
+    workspace: Workspace, words: Sequence[str] | None, model: ModelName
 ) -> dict[str, "Tagger"]:
     """A named model's words as it saved them; else each word's own, the sample's last."""
     from sense_tagger.model.tagger import load_model
 
     if model:
-        found = load_model(model_folder(workspace, model))
-        taggers = {name: replace(tagger, device=device) for name, tagger in found.items()}
+        taggers = load_model(model_folder(workspace, model))
     else:
         sql = "SELECT name FROM models_in_use WHERE word = ? ORDER BY for_sample"
         taggers = {
-            word.name: load_tagger(workspace, word, name, device)
+            word.name: load_tagger(workspace, word, name)
             for word in workspace.words(words)
             if (name := workspace.value(sql, word.name) or model_in_use(workspace, word))
         }
@@ -83,8 +82,8 @@ def taggers_in_use(
     return {name: tagger for name, tagger in taggers.items() if not words or name in words}
 
 
-def bundled_tagger(workspace: Workspace, word: Word, device: str) -> "Tagger | None":
-    return load_tagger(workspace, word, BUNDLED, device) if _bundled_head_fits(word) else None
+def bundled_tagger(workspace: Workspace, word: Word) -> "Tagger | None":
+    return load_tagger(workspace, word, BUNDLED) if _bundled_head_fits(word) else None
 
 
 def save_model(workspace: Workspace, taggers: Sequence["Tagger"], name: str | None = None) -> str:

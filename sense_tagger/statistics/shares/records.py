@@ -1,0 +1,100 @@
+"""What an estimate finds: shares, the lines behind them, and differences."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sense_tagger.statistics.intervals import Interval
+from sense_tagger.statistics.shares.documents import DocumentCheck
+
+
+class Basis(StrEnum):
+    # Labels and a blind sample, with an interval.
+    ESTIMATE = "estimate"
+    # Every line is labelled, and they stand for nothing else.
+    COUNT = "count"
+    # No blind line: the model's count, with no interval.
+    MODEL = "model"
+
+
+@dataclass(frozen=True)
+class Share:
+    """Of a group or sense. `share` is None where labels are too coarse, or no line counts."""
+
+    name: str
+    share: Interval | None
+    per_million: Interval | None = None
+    # What counting the model's predictions would give.
+    model_share: float | None = None
+    # With unsure and disputed lines all counted against it, and all for it.
+    unsure_range: tuple[float, float] | None = None
+    coarse_labels: int = 0
+
+
+@dataclass(frozen=True)
+class LineCounts:
+    total: int
+    # Labelled outside the blind sample, and counted exactly.
+    counted: int
+    blind: int
+    # These three are among the counted and blind lines.
+    model_labelled: int
+    unsure: int
+    disputed: int
+    # Blind lines with no answer: passed over, or not reached yet.
+    skipped: int
+    waiting: int
+    # Lines that no blind line speaks for. The interval allows them any sense.
+    unsampled: int
+
+
+@dataclass(frozen=True)
+class PartEstimate:
+    corpus: str
+    # The value of `by`; None for the corpus as a whole.
+    part: str | None
+    name: str
+    model: str | None
+    basis: Basis
+    preliminary: bool
+    is_sample: bool
+    lines: LineCounts
+    words: int | None
+    groups: list[Share]
+    without_contested: list[Share]
+    senses: list[Share]
+    documents: DocumentCheck | None
+    # For the margin asked. None where labelling every line would not reach it.
+    more_blind_lines: int | None
+    # What each condition of `where` matched.
+    chosen: list[str]
+
+    @property
+    def needs_a_draw(self) -> bool:
+        """Whether the margin takes more blind lines than were drawn already."""
+        return (self.more_blind_lines or 0) > self.lines.waiting + self.lines.skipped
+
+    def is_wider_than(self, margin: float) -> bool:
+        shares = (each.share.scaled(100) for each in self.groups if each.share)
+        return any((each.high or 0) - (each.low or 0) > 2 * margin for each in shares)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The share in `first` less the share in `second`."""
+
+    group: str
+    first: str
+    second: str
+    difference: Interval
+    without_contested: Interval | None
+
+
+@dataclass(frozen=True)
+class WordEstimate:
+    word: str
+    contested: list[str]
+    # Each corpus as a whole, followed by its parts.
+    parts: list[PartEstimate]
+    differences: list[Difference]
+    # By corpus, the ids of lines whose label is too coarse for a group's share.
+    need_finer: dict[str, list[str]]
