@@ -8,9 +8,8 @@ from statistics import median
 
 from sense_tagger.arguments import split_pair
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.tables.table import Table, column_key
+from sense_tagger.tables.table import DROP_DOWN, Table, column_key
 
-DROP_DOWN = "your_sense"
 # The names that each field goes by, the surest first.
 _NAMES = {
     "text": (

@@ -4,9 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.lines import MODEL, UNSURE, Line, Span
-from sense_tagger.tables.table import Table
+from sense_tagger.tables.table import DROP_DOWN, Table
 from sense_tagger.words import Word
 
 _DOCCANO_KEYS = ("label", "labels", "entities", "cats")

@@ -4,14 +4,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.doc_bin import write_doc_bin
 from sense_tagger.corpus.labelling_tools import doccano_record, prodigy_record
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
 from sense_tagger.lines import UNSURE, Label, Line, Prediction
 from sense_tagger.tables.json_lines import write_json_lines
-from sense_tagger.tables.table import TABLE_SUFFIXES, check_suffix, column_key, write_table
+from sense_tagger.tables.table import (
+    DROP_DOWN,
+    TABLE_SUFFIXES,
+    check_suffix,
+    column_key,
+    write_table,
+)
 from sense_tagger.words import Word, is_perceptual
 
 LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start", "end")

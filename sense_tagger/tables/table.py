@@ -16,6 +16,8 @@ from sense_tagger.tables.json_lines import read_json_lines, write_json_lines
 from sense_tagger.tables.xlsx import read_xlsx, write_xlsx
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
+# The column in which a person gives her answers.
+DROP_DOWN = "your_sense"
 _MOST_TITLE_ROWS = 30
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _YES_OR_NO = {
@@ -157,6 +159,29 @@ def check_suffix(path: Path, suffixes: Sequence[str] = TABLE_SUFFIXES) -> str:
     return path.suffix.lower()
 
 
+def check_holds_no_answers(path: Path) -> None:
+    """Refuse to write over a sheet that someone has begun to fill in."""
+    path, key = path.expanduser(), column_key(DROP_DOWN)
+    if path.suffix.lower() not in TABLE_SUFFIXES or not path.is_file():
+        return
+    if path.suffix.lower() != ".xlsx":
+        # An earlier output can be far too large to parse for nothing.
+        with path.open("rb") as file:
+            if key not in column_key(file.read(100_000).decode("ascii", "ignore")):
+                return
+    try:
+        # Latin-1 reads any bytes, and only whether a cell is empty matters.
+        table = read_table(path, "latin-1", [DROP_DOWN])
+    except SenseTaggerError:
+        return
+    columns = [place for place, name in enumerate(table.columns) if column_key(name) == key]
+    if any(row.cells[place].strip() for row in table.rows for place in columns):
+        raise SenseTaggerError(
+            f"{path} holds answers in its column {DROP_DOWN}, so it is left as it is; take them in "
+            "with `labels import` if you have not, and give this file another name."
+        )
+
+
 def write_table(
     path: Path | str,
     header: Sequence[str],
@@ -165,6 +190,7 @@ def write_table(
 ) -> None:
     """Stream rows to a file, by its extension. In xlsx, `drop_down` gives a column its choices."""
     suffix = check_suffix(path := Path(path))
+    check_holds_no_answers(path)
     with written_whole(path) as draft:
         if suffix == ".xlsx":
             write_xlsx(draft, header, rows, drop_down)

@@ -62,18 +62,18 @@ def write_xlsx(
         wide = column in ("left", "right", "text")
         sheet.column_dimensions[get_column_letter(place)].width = 60 if wide else 16
     with closing(sheet):
-        sheet.append([_cell(sheet, column) for column in header])
+        sheet.append([text_cell(sheet, column) for column in header])
         for number, row in enumerate(rows, 2):
             if number > _ROWS:
                 raise _too_much(f"{_ROWS:,} rows")
-            sheet.append([_cell(sheet, *pair) for pair in zip(row, header, strict=False)])
+            sheet.append([text_cell(sheet, *pair) for pair in zip(row, header, strict=False)])
         if drop_down:
             column, choices = drop_down
             # A list written into the rule itself may have 255 characters, and no commas.
             listing = book.create_sheet(_CHOICES_SHEET)
             listing.sheet_state = "hidden"
             for choice in choices:
-                listing.append([_cell(listing, choice)])
+                listing.append([text_cell(listing, choice)])
             letter = get_column_letter(header.index(column) + 1)
             rule = DataValidation(
                 type="list",
@@ -85,7 +85,7 @@ def write_xlsx(
     book.save(path)
 
 
-def _cell(sheet: Any, value: object, column: str = "") -> object:
+def text_cell(sheet: Any, value: object, column: str = "") -> object:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment
 

@@ -3,10 +3,9 @@
 import re
 from typing import NamedTuple
 
-from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.rows import RowProblem, TableRow
 from sense_tagger.lines import MODEL, UNSURE
-from sense_tagger.tables.table import yes_or_no
+from sense_tagger.tables.table import DROP_DOWN, yes_or_no
 from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Word
 
 LABEL_FIELDS = (DROP_DOWN, "sense", "group", "perceptual")

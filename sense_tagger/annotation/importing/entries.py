@@ -12,9 +12,9 @@ from sense_tagger.annotation.importing.decisions import (
 )
 from sense_tagger.annotation.importing.placing import NO_SUCH_LINE, Place, Placer
 from sense_tagger.annotation.importing.row_words import word_called, word_of_table, words_in
-from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.rows import RowProblem, TableRow
 from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, Label, Line
+from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
 

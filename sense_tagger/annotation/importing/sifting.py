@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from sense_tagger.annotation.importing.decisions import is_exported, is_tagged, read_decision
 from sense_tagger.annotation.importing.entries import Entry
-from sense_tagger.corpus.columns import DROP_DOWN
 from sense_tagger.corpus.rows import RowProblem
 from sense_tagger.lines import Label
+from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.labels import Labelling, read_labelling
