@@ -80,4 +80,5 @@ def tally_of(
     """What the estimator may see. Strata with no line are dropped, only to save time."""
     sizes = pools.sum(-1)
     used = np.flatnonzero(sizes.reshape(-1, sizes.shape[-1]).any(0))
-    return Tally(sizes[..., used], blind[:, used], counted, used % len(OUTCOMES), is_sample)
+    blind, predicted = blind[:, used], used % len(OUTCOMES)
+    return Tally(sizes[..., used], predicted, blind, blind, blind, counted, 0 * counted, is_sample)

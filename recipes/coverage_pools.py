@@ -15,8 +15,8 @@ from sense_tagger.learning.examples import Examples
 from sense_tagger.learning.feature_files import read_features
 from sense_tagger.learning.selection import Pool, select
 from sense_tagger.statistics.shares.estimator import OUTCOMES, estimate_share, share_of
+from sense_tagger.statistics.shares.evidence import Answer
 from sense_tagger.statistics.shares.questions import Question, questions_for
-from sense_tagger.statistics.shares.sheet import Answer
 from sense_tagger.words import built_in_words
 
 FILES = {

@@ -1,4 +1,4 @@
-"""Test how often `estimate`'s 95% intervals hold the truth, and how many labels they save.
+"""Test how often `estimate`'s 95% intervals hold the truth, and how many labels the loop takes.
 
 python recipes/interval_coverage.py --data DATA [--json]
 """
@@ -13,14 +13,16 @@ from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
+from coverage_designs import by_the_plan, changing_designs
 from coverage_draws import MODELS, Sampler, Setting, judge, synthetic_pool, tally_of
+from coverage_loop import by_aim, print_loops, run_loops
 from coverage_pools import human_settings
 
 import sense_tagger
 from sense_tagger.cli.output import print_table
 from sense_tagger.progress import track
 from sense_tagger.report.figures import percent
-from sense_tagger.statistics.intervals import Interval, Z, difference
+from sense_tagger.statistics.intervals import Interval, difference
 from sense_tagger.statistics.shares.estimator import (
     NEITHER,
     NO,
@@ -125,26 +127,6 @@ def prediction_powered(sampler: Sampler) -> Iterator[Setting]:
         yield judge("ppi-python", "good", share, size, Limits((low + high) / 2, low, high))
 
 
-def label_gain(setting: Setting, corrected: bool = False) -> float:
-    """The labels that a plain Wilson interval takes for our mean width, over ours."""
-    sizes, share = np.arange(1, POOL + 1), setting.share
-    widths = 2 * Z * np.sqrt(sizes * share * (1 - share) + Z**2 / 4) / (sizes + Z**2)
-    if corrected:
-        widths *= np.sqrt((POOL - sizes) / (POOL - 1))
-    return float(sizes[np.argmax(widths <= setting.width)] / setting.blind)
-
-
-def gains(settings: Sequence[Setting], model: str, corrected: bool) -> dict[str, float]:
-    found = [
-        label_gain(each, corrected)
-        for each in settings
-        if (each.family, each.model) == (f"pool of {POOL}", model)
-        if each.share >= 0.2 and each.blind >= 100
-    ]
-    summary = {"lowest": min(found), "mean": sum(found) / len(found), "highest": max(found)}
-    return {name: round(float(gain), 2) for name, gain in summary.items()}
-
-
 def summarise(settings: Sequence[Setting]) -> Iterator[tuple[object, ...]]:
     for family in dict.fromkeys(each.family for each in settings):
         own = [each for each in settings if each.family == family]
@@ -156,8 +138,9 @@ def summarise(settings: Sequence[Setting]) -> Iterator[tuple[object, ...]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder with bnc-gold/ and senses/")
+    parser.add_argument("--data", type=Path, help="the folder with bnc-gold/, gutenberg/, senses/")
     parser.add_argument("--draws", type=int, default=10_000, help="for each setting")
+    parser.add_argument("--runs", type=int, default=20, help="of the real loop, for each setting")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
@@ -165,27 +148,23 @@ def main() -> None:
         parser.error("give --draws as 1 or more")
     sampler = Sampler(arguments.draws, arguments.seed)
     families = [family(sampler) for family in (plain, awkward, stopping, differences)]
+    families += [by_the_plan(sampler), changing_designs(sampler)]
     if arguments.data:
         families.insert(0, human_settings(arguments.data, sampler))
     else:
         print("With no --data, only synthetic pools are tested.", file=sys.stderr)
     try:
         settings = list(track(chain(*families), "Simulating"))
+        loops = run_loops(arguments.data, arguments.runs, arguments.seed) if arguments.data else []
     except sense_tagger.SenseTaggerError as error:
         sys.exit(str(error))
     peers = list(prediction_powered(sampler)) if find_spec("ppi_py") else []
     if not peers:
         print("The comparison with ppi-python needs the 'peers' extra.", file=sys.stderr)
-    saved = {
-        f"{model} model, against {'corrected' if corrected else 'plain'} Wilson": gains(
-            settings, model, corrected
-        )
-        for corrected, model in product((False, True), ("good", "very good"))
-    }
     result = {
         "worst_coverage": min(each.coverage for each in settings),
-        "label_gain": gains(settings, "good", corrected=False)["lowest"],
-        "label_gains": saved,
+        "labels_over_random": {aim: found["ratio"] for aim, found in by_aim(loops).items()},
+        "loops": [asdict(each) for each in loops],
         "ppi_worst_coverage": min((each.coverage for each in peers), default=None),
         "draws": arguments.draws,
         "settings": [asdict(each) for each in settings + peers],
@@ -194,9 +173,9 @@ def main() -> None:
         print(json.dumps(result, indent=2))
         return
     print_table(("family", "settings", "mean", "worst", "worst at"), summarise(settings + peers))
-    print()
-    rows = ((name, *found.values()) for name, found in saved.items())
-    print_table(("label gain", "lowest", "mean", "highest"), rows)
+    if loops:
+        print()
+        print_loops(loops)
 
 
 if __name__ == "__main__":

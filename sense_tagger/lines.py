@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
+from datetime import UTC, datetime
 
 Span = tuple[int, int]
 
@@ -86,9 +87,12 @@ class Label:
     # Set where the labeller gave a group that their sense does not belong to.
     group: str | None = None
     guideline: str = ""
+    # The name of the choice that was shown as already made.
     pre_label: str | None = None
     # An adjudication or a second look, which replaces the decisions before it.
     settles: bool = False
+    # The senses that the word had then. The label says nothing against one that came later.
+    offered: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,10 +114,19 @@ def unpack_prediction(packed: str) -> Prediction:
     return Prediction(*json.loads(packed))
 
 
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
 def digest(text: str, length: int) -> str:
     # Base 32, since a spreadsheet would read a hexadecimal id such as 12e45 as a number.
     hashed = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=15).digest()
     return base64.b32encode(hashed).decode().lower()[:length]
+
+
+def shuffled_place(identifier: str) -> str:
+    """A key that sorts lines into a random order, the same in every workspace."""
+    return digest(identifier, 12)
 
 
 def line_id(wording: str, doc: str, repeat: int) -> str:

@@ -121,6 +121,20 @@ class Word:
         groups = {self.group_of[name] for name in self.resolve(label.senses)}
         return groups.pop() if len(groups) == 1 else None
 
+    def senses_possible(self, label: Label) -> frozenset[str]:
+        """A label's senses, and those added since that its line may have.
+
+        A new sense takes lines from its own group or, in a group of its own, from any.
+        """
+        known = {self.current_name.get(name) for name in label.offered}
+        if not (label.senses and label.offered) or known.issuperset(self.sense_names):
+            return label.senses
+        own = {self.group_of[name] for name in label.senses}
+        others = {sense.group for sense in self.senses if sense.name in known} - own
+        added = (s for s in self.senses if s.name not in known and s.group not in others)
+        # Another word's line would have been answered with *unsure*, which needs no widening.
+        return label.senses | {s.name for s in added if s.group in own or s.group != OTHER_WORD}
+
     def choices(self, fine: bool = False) -> tuple[Choice, ...]:
         """What annotators choose among: groups and contested senses, or every sense."""
         members: dict[str, list[Sense]] = {}

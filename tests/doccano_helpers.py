@@ -7,8 +7,9 @@ import sense_tagger
 from sense_tagger.annotation.doccano.client import Doccano
 from sense_tagger.annotation.doccano.server import ADMIN, LocalServer
 from sense_tagger.workspace.corpora import resolve_corpus
-from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.rounds import read_sendings
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace
 
 
@@ -52,7 +53,7 @@ class Page:
 
 
 def stored(workspace, corpus, word="see"):
-    """The word's labelling, and its sendings by key."""
+    """The word's sample, and its sendings by key."""
     with closing(Workspace(workspace)) as space:
-        about = (space, resolve_corpus(space, corpus), space.words(word)[0])
-        return read_labelling(*about), {each.key: each for each in read_sendings(*about)}
+        dataset = Dataset(space, resolve_corpus(space, corpus), space.words(word)[0])
+        return Sample(dataset), {each.key: each for each in read_sendings(dataset)}

@@ -1,18 +1,20 @@
-"""Rounds and answers written straight to a workspace, for tests that need no Doccano."""
+"""The real loop, driven through sheets, for tests that need no Doccano."""
 
-import random
+import csv
 import shutil
+from itertools import count
 from pathlib import Path
 
 import sense_tagger
-from sense_tagger.annotation.rounds import Pick, Plan, record_round
-from sense_tagger.lines import Label
+from sense_tagger.annotation.doccano.servers import Servers
+from sense_tagger.annotation.plans import plan_for
+from sense_tagger.loop.delivery import deliver
+from sense_tagger.loop.models import model_for
+from sense_tagger.loop.next_round import NextRound
 from sense_tagger.words import DATA
-from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
-from sense_tagger.workspace.index import read_lines
-from sense_tagger.workspace.labels import add_labels, read_labelling
 from sense_tagger.workspace.opening import open_corpus
-from sense_tagger.workspace.rounds import Kind, State, read_projects, read_sendings, save_sendings
+from sense_tagger.workspace.rounds import Kind, read_projects, read_sendings
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace
 
 ESSAYS = sorted((DATA / "PHILO-sample").glob("*.txt"))
@@ -23,6 +25,29 @@ def truth(line):
     return "eyes" if line.target.lower() == "see" else "understand"
 
 
+_NUMBERS = count()
+
+
+def read_rows(file):
+    with Path(file).open(encoding="utf-8-sig", newline="") as opened:
+        return list(csv.DictReader(opened))
+
+
+def write_rows(rows, name=None):
+    name = name or f"table-{next(_NUMBERS)}.csv"
+    with Path(name).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return name
+
+
+def fix_seeds(seed=1, workspace=None):
+    space = Workspace(workspace)
+    space.execute("UPDATE corpora SET seed = ?", str(seed))
+    space.close()
+
+
 class Study:
     def __init__(self, essays=8):
         self.folder, self.space = Path("essays"), Workspace()
@@ -31,45 +56,44 @@ class Study:
         rows = (f"{essay.name},{authors[n % 2]},{1880 + n}" for n, essay in enumerate(ESSAYS))
         (self.folder / "metadata.csv").write_text("\n".join(["doc,author,year", *rows]))
         self.grow(ESSAYS[:essays])
-        self.space.execute("UPDATE corpora SET seed = 'fixed'")
+        fix_seeds()
         self.grow([])
 
     def grow(self, essays):
         for essay in essays:
             shutil.copy(essay, self.folder)
-        corpus, [word] = open_corpus(self.space, self.folder, "see")
-        self.about = (self.space, corpus, word)
-        self.lines = {line.id: line for line in read_lines(self.space, corpus, [word])}
+        (self.dataset,) = open_corpus(self.space, self.folder, "see")
+        self.lines = {line.id: line for line in self.dataset.lines()}
+
+    @property
+    def sample(self):
+        return Sample(self.dataset)
 
     def true_share(self):
         return sum(truth(line) == "eyes" for line in self.lines.values()) / len(self.lines)
 
     def send(self, uncertain=(), blind=0, rest=False, team=("ann",), overlap=0):
-        """As `NextRound` does it. Returns the new sendings."""
-        labelling, before = read_labelling(*self.about), len(read_sendings(*self.about))
-        set_role(*self.about, uncertain, TRAINING)
-        picks = [Pick(self.lines[i], Kind.UNCERTAIN) for i in uncertain if i not in labelling.roles]
-        drawn = draw_blind(*self.about, blind + len(uncertain) - len(picks))
-        picks += [Pick(self.lines[line], Kind.BLIND) for line in drawn]
-        random.Random(before).shuffle(picks)
+        """A round whose training lines the test chooses. Returns the new sendings."""
+        dataset, servers = self.dataset, Servers(self.space)
+        plan = plan_for(dataset, output="round.csv", annotators=team, overlap=overlap)
+        before, next_round = read_sendings(dataset), NextRound(dataset, plan, model_for(dataset))
+        next_round.add_training([self.lines[line] for line in uncertain], Kind.UNCERTAIN)
+        next_round.add_blind(blind)
         if rest:
-            free = [line for line, place in read_order(*self.about).items() if not place.role]
-            picks += [Pick(self.lines[line], Kind.REST) for line in free]
-            set_role(*self.about, free, TRAINING)
-        taken = {line: BLIND for line in uncertain if labelling.roles.get(line) == BLIND}
-        plan = Plan(len(uncertain), blind, overlap=overlap)
-        record_round(*self.about, picks, plan, team, taken=taken)
-        return read_sendings(*self.about)[before:]
+            next_round.add_the_rest()
+        next_round.store(servers)
+        deliver([(dataset, plan)], servers)
+        return read_sendings(dataset)[len(before) :]
 
     def answer(self, sendings, sense=truth):
-        projects = {project.id: project for project in read_projects(*self.about)}
+        """Hands back these rows of their sheets, each with the choice that holds its sense."""
+        projects, rows = {project.id: project for project in read_projects(self.dataset)}, []
         for each in sendings:
             project, name = projects[each.project], sense(each.line)
-            holding = (text for text, senses in project.choices.items() if name in senses)
-            each.answer, each.state = next(holding, [*project.choices][-1]), State.ANSWERED
-            label = Label(each.line, frozenset(project.choices[each.answer]), project.annotator)
-            add_labels(self.space, "essays", [label])
-        save_sendings(self.space, sendings)
+            choice = next((c for c, senses in project.choices.items() if name in senses), "unsure")
+            about = {"id": each.line.id, "round": each.round, "annotator": project.annotator}
+            rows.append(about | {"your_sense": choice})
+        assert sense_tagger.import_labels("essays", write_rows(rows)).added == len(rows)
 
     def estimate(self, **options):
         return sense_tagger.estimate("essays", "see", **options).words[0]

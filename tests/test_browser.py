@@ -52,7 +52,7 @@ def test_a_person_corrects_lines_and_spacy_answers_with_the_retrained_model(work
     expected, accepted = {}, 0
     for sending in sendings[:7]:
         assert sending.line.target in browser.inner_text("main")
-        answer = (sending.pre_label or "").partition(":")[0]
+        answer = sending.pre_label
         if answer in keys and accepted < 2:
             accepted += 1
         else:
@@ -64,13 +64,13 @@ def test_a_person_corrects_lines_and_spacy_answers_with_the_retrained_model(work
 
     taught = json.loads(run("teach", "PHILO", "--json").stdout)
 
-    labelling, after = stored(workspace, "PHILO-sample")
+    sample, after = stored(workspace, "PHILO-sample")
     found = {
         line: "perceptual" if label.senses == {"eyes"} else "non-perceptual"
-        for line, label in labelling.in_force.items()
+        for line, label in sample.labelling.in_force.items()
     }
     assert found == expected
-    assert {label.annotator for label in labelling.in_force.values()} == {"annotator"}
+    assert {label.annotator for label in sample.labelling.in_force.values()} == {"annotator"}
     (lesson,) = taught["words"]
     pre_labelled = sum(sending.pre_label is not None for sending in sendings[:7])
     assert (lesson["labels"], lesson["corrected"]) == (7, pre_labelled - accepted)
@@ -81,5 +81,5 @@ def test_a_person_corrects_lines_and_spacy_answers_with_the_retrained_model(work
     own = sense_tagger.load(workspace=workspace).get_pipe("sense_tagger").taggers["see"]
     bundled = sense_tagger.load().get_pipe("sense_tagger").taggers["see"]
     assert own.name == lesson["model"] != "bundled"
-    lines = [label.line for label in labelling.training.values()]
+    lines = [label.line for label in sample.training.values()]
     assert (own.probabilities(lines) != bundled.probabilities(lines)).any()

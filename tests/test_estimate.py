@@ -15,16 +15,11 @@ from typer.testing import CliRunner
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.doccano.servers import Servers
-from sense_tagger.annotation.rounds import plan_for
 from sense_tagger.cli.app import app
 from sense_tagger.lines import MODEL_LABELLED, Label
-from sense_tagger.loop.next_round import NextRound
 from sense_tagger.statistics.shares.parts import matching
-from sense_tagger.workspace.labels import add_labels, read_labelling
-from sense_tagger.workspace.opening import open_corpus
-from sense_tagger.workspace.rounds import Kind, read_sendings, taken_since
-from sense_tagger.workspace.store import open_workspace
+from sense_tagger.workspace.labels import add_labels
+from sense_tagger.workspace.rounds import Kind, read_sendings
 
 
 @pytest.fixture
@@ -93,29 +88,20 @@ def test_a_round_that_nobody_has_begun_changes_no_figure(study):
     assert holds(begun, study.true_share())
 
 
-def test_a_round_gives_back_just_the_blind_lines_that_it_took_until_a_model_learns_them(study):
+def test_a_round_gives_back_just_the_blind_lines_that_it_took_until_it_is_begun(study):
     blind = [each.line.id for each in study.send(blind=60)]
     others = [line for line in study.lines if line not in blind]
-    study.answer(read_sendings(*study.about)[:55])
+    study.answer(read_sendings(study.dataset)[:55])
     # The model in use learns none of this round, as when `teach` keeps a retrained one aside.
     study.answer(study.send(uncertain=blind[:5] + others[:5]))
-    before, roles = study.whole(), read_labelling(*study.about).roles
-    study.send(uncertain=blind[5:10] + blind[-2:] + [x for x in others if x not in roles][:5])
+    before, roles = study.whole(), study.sample.roles
+    sent = study.send(
+        uncertain=blind[5:10] + blind[-2:] + [x for x in others if x not in roles][:5]
+    )
     after = study.whole()
     assert after.groups == before.groups and after.lines.blind == before.lines.blind == 55
-    sense_tagger.train("essays", "see")
+    study.answer([each for each in sent if each.kind == Kind.UNCERTAIN])
     assert study.whole().lines.blind == 50
-
-
-def test_the_next_round_records_the_blind_lines_that_it_takes(served, essays):
-    sense_tagger.pre_annotate(essays, "see", n=0, blind=3, workspace=served)
-    with open_workspace(served) as space:
-        corpus, (see,) = open_corpus(space, essays, "see")
-        next_round = NextRound(space, corpus, see, plan_for(space, corpus, see), None)
-        line = next(iter(next_round.labelling.roles))
-        next_round.add_training([next_round.lines[line]], Kind.UNCERTAIN)
-        next_round.send(Servers(space))
-        assert taken_since(space, corpus, see, 0) == {line: "blind"}
 
 
 def test_skipped_lines_widen_the_interval_and_lines_not_reached_do_not(study):
@@ -147,7 +133,7 @@ def test_the_rest_is_a_sample_as_far_as_it_is_answered(study):
     sent = study.send(blind=20, rest=True)
     study.answer(sent[:25])
     early = study.whole()
-    assert (early.lines.blind, early.lines.counted) == (20, 5)
+    assert (early.lines.blind, early.lines.counted) == (25, 0)
     study.answer(sent[25:150])
     late = study.whole()
     assert late.lines.blind == 150 and holds(late, study.true_share())
@@ -221,17 +207,15 @@ def test_a_fine_sense_needs_labels_that_tell_it_apart(study):
     assert share(study.whole(regroup={"reference": "non-perceptual"}))
 
 
-@pytest.mark.parametrize("origin", ["human", MODEL_LABELLED])
-def test_imported_labels_are_random_only_where_the_user_says_so(origin):
+def test_imported_labels_are_random_only_where_the_user_says_so():
     file = write_labels("labels.csv", ["eyes"] * 30 + ["imagine"] * 10 + ["regard"] * 20)
-    sense_tagger.import_labels("picked", file, origin=origin)
-    sense_tagger.import_labels("drawn", file, origin=origin, random=True)
+    sense_tagger.import_labels("picked", file)
+    sense_tagger.import_labels("drawn", file, random=True)
     found = sense_tagger.estimate(["picked", "drawn"], regroup="imagine=perceptual")
     picked, drawn = found.words[0].parts
     assert picked.basis == "count" and share(picked).low is None
     assert (share(drawn).low, share(drawn).high) == pytest.approx((0.5406, 0.7727), abs=1e-4)
     assert drawn.groups[0].per_million is None
-    assert ("model-labelled" in printed("drawn")) == (origin == MODEL_LABELLED)
     assert len(sense_tagger.estimate("drawn", by="shelf_mark").words[0].parts) == 3
 
 
@@ -318,7 +302,7 @@ def test_a_margin_and_finer_labels_go_through_doccano(served, essays):
     page.answer(page.examples(), "imagine")
     sense_tagger.pre_annotate(essays, "see", n=0, blind=0, **common)
     [found] = sense_tagger.estimate(essays, "see", **options).words
-    assert share(found.parts[0]).high == pytest.approx(1) and not found.need_finer
+    assert share(found.parts[0]).value == pytest.approx(1) and not found.need_finer
     assert len(stored(served, essays)[0].blind) == parts[0].lines.waiting
 
 

@@ -6,21 +6,29 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import brentq, minimize
 from scipy.stats import binomtest, hypergeom
 
 from sense_tagger.statistics.intervals import Interval, difference, proportion
 from sense_tagger.statistics.shares.advice import lines_for_margin
-from sense_tagger.statistics.shares.documents import leave_one_out, over_documents
+from sense_tagger.statistics.shares.documents import over_documents
 from sense_tagger.statistics.shares.estimator import NO, YES, Tally, estimate_lines, estimate_share
 from sense_tagger.statistics.shares.parts import matching
+from sense_tagger.statistics.shares.tallying import Prospects
 
 VAST = 10**9
+SURE = Prospects(np.array([0.9, 0.9]), np.array([False, False]))
+
+
+def simple(sizes, predicted, blind, counted, is_sample=False):
+    """With equal chances in each stratum."""
+    return Tally(sizes, predicted, blind, blind, blind, counted, 0 * counted, is_sample)
 
 
 def tally(sizes, blind, counted=(0, 0, 0, 0, 0), is_sample=False):
     blind = np.array([[*row, *[0] * (5 - len(row))] for row in blind])
     predicted = np.arange(len(sizes)) % 3
-    return Tally(np.array(sizes), blind, np.array(counted), predicted, is_sample)
+    return simple(np.array(sizes), predicted, blind, np.array(counted), is_sample)
 
 
 def width(found):
@@ -39,13 +47,37 @@ def test_a_lone_hit_gets_the_poisson_limit():
     assert proportion(19, 20).high == pytest.approx(1 + np.log(0.975) / 20)
 
 
-def test_two_strata_combine_by_mover():
-    first, second = proportion(27, 30), proportion(7, 70)
-    found = estimate_share(tally([3 * VAST, 7 * VAST], [(27, 3), (7, 63)]))
-    assert found.value == pytest.approx(0.34)
-    down = np.hypot(0.3 * (0.9 - first.low), 0.7 * (0.1 - second.low))
-    up = np.hypot(0.3 * (first.high - 0.9), 0.7 * (second.high - 0.1))
-    assert (found.low, found.high) == pytest.approx((0.34 - down, 0.34 + up))
+@pytest.mark.parametrize(
+    "blind",
+    [[(27, 3, 0), (7, 63, 0)], [(30, 0, 0), (0, 70, 0)], [(20, 4, 6), (5, 40, 25)]],
+)
+def test_the_limit_is_where_a_score_test_rejects(blind):
+    """Against the likeliest rates for each share as a general optimiser finds them."""
+    counts, weights = np.array(blind, float), np.array([0.3, 0.7])
+    sizes = counts.sum(1)
+
+    def statistic(share):
+        says = np.array([1 - share, -share, 0])
+        constraints = [
+            {"type": "eq", "fun": lambda r: r.reshape(2, 3).sum(1) - 1},
+            {"type": "eq", "fun": lambda r: weights @ r.reshape(2, 3) @ says},
+        ]
+        rates = minimize(
+            lambda r: -counts.ravel() @ np.log(r) / 100,
+            np.full(6, 1 / 3),
+            bounds=[(1e-9, 1)] * 6,
+            constraints=constraints,
+            options={"ftol": 1e-12, "maxiter": 500},
+        ).x.reshape(2, 3)
+        seen, factor = counts / sizes[:, None], weights**2 / sizes
+        variance = factor @ (rates @ says**2 - (rates @ says) ** 2)
+        few = factor * (1 - factor / factor.sum()) / (sizes - 1)
+        variance += few @ (seen @ says**2 - (seen @ says) ** 2)
+        return (weights / sizes @ counts @ says) / np.sqrt(variance)
+
+    value, low, high = estimate_share(tally([3 * VAST, 7 * VAST], blind))
+    assert low == pytest.approx(brentq(lambda x: statistic(x) - 1.96, 0.1, value - 1e-3), abs=2e-4)
+    assert high == pytest.approx(brentq(lambda x: statistic(x) + 1.96, value + 1e-3, 0.7), abs=2e-4)
 
 
 def test_a_fully_labelled_corpus_is_exact_unless_it_is_a_sample():
@@ -72,8 +104,8 @@ def test_limits_are_ordered_and_mirror_each_other(rows, counted, is_sample):
     lines = estimate_lines(ours)
     assert is_sample or counted - 1e-6 <= lines.low <= lines.value <= lines.high
     swap = np.array([NO, YES, 2, 3, 4])
-    theirs = Tally(
-        ours.sizes, ours.blind[:, swap], ours.counted[swap], swap[ours.predicted], is_sample
+    theirs = simple(
+        ours.sizes, swap[ours.predicted], ours.blind[:, swap], ours.counted[swap], is_sample
     )
     assert estimate_share(theirs) == pytest.approx((1 - value, 1 - high, 1 - low))
 
@@ -93,19 +125,19 @@ def test_exact_coverage(pool, size):
         left = left - drawn[:, kind]
     blind = np.pad(drawn.reshape(-1, 2, 2), ((0, 0), (0, 0), (0, 3)))
     sizes, truth = np.reshape(pool, (2, 2)).sum(1), (pool[0] + pool[2]) / sum(pool)
-    found = estimate_share(Tally(sizes, blind, np.zeros(5), np.array([YES, NO])))
+    found = estimate_share(simple(sizes, np.array([YES, NO]), blind, np.zeros(5)))
     assert chance.sum() == pytest.approx(1)
     assert chance @ ((found.low <= truth) & (truth <= found.high)) >= 0.93
 
 
 def test_the_advice_is_about_what_the_margin_then_takes():
     small = tally([2000, 3000], [(18, 2), (3, 27)])
-    more = lines_for_margin(small, np.array([False]), 0.04)
-    grown = replace(small, blind=small.blind * (50 + more) / 50)
+    more = lines_for_margin(small, SURE, 0.04)
+    grown = tally([2000, 3000], small.blind * (50 + more) / 50)
     assert 0.07 < width(estimate_share(grown)) <= 0.08
-    assert lines_for_margin(small, np.array([False]), 0.2) == 0
+    assert lines_for_margin(small, SURE, 0.2) == 0
     few = tally([20, 30], [(5, 1), (1, 5)], is_sample=True)
-    assert lines_for_margin(few, np.array([False]), 0.05) is None
+    assert lines_for_margin(few, SURE, 0.05) is None
 
 
 def test_a_difference_is_newcombes():
@@ -119,9 +151,8 @@ def test_the_interval_over_documents_holds_the_share_of_their_kind():
     for _ in range(400):
         sizes = random.integers(20, 300, 20)
         yes = random.binomial(sizes, random.beta(2, 3, 20))
-        counted = np.pad(np.column_stack([yes, sizes - yes]), ((0, 0), (0, 3)))
-        each = Tally(np.zeros((20, 1)), np.zeros((20, 1, 5)), counted, np.array([YES]))
-        found = over_documents(Interval(yes.sum() / sizes.sum()), leave_one_out(each))
+        without = (yes.sum() - yes) / (sizes.sum() - sizes)
+        found = over_documents(Interval(yes.sum() / sizes.sum()), without)
         covered.append(found.low <= 0.4 <= found.high)
     assert 0.92 <= np.mean(covered) <= 0.985
 

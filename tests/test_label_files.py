@@ -15,10 +15,11 @@ from sense_tagger.corpus.sources import Reading, list_sources
 from sense_tagger.lines import Label, unpack_prediction
 from sense_tagger.tables.table import TABLE_SUFFIXES, read_table, write_table
 from sense_tagger.words import built_in_words
-from sense_tagger.workspace.blind_order import set_role
 from sense_tagger.workspace.corpora import known_corpora
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.index import read_cells, read_lines
 from sense_tagger.workspace.labels import add_labels, read_labelling
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace
 
 SEE = built_in_words()["see"]
@@ -45,7 +46,17 @@ def stored(name, word="see", workspace=None):
     with closing(Workspace(workspace)) as store:
         corpus, (word,) = known_corpora(store)[name], store.words(word)
         lines = list(read_lines(store, corpus, [word]))
-        return corpus, lines, read_labelling(store, corpus, word), read_cells(store, corpus)
+        return (
+            corpus,
+            lines,
+            read_labelling(Dataset(store, corpus, word)),
+            read_cells(store, corpus),
+        )
+
+
+def roles(name, workspace=None):
+    with closing(Workspace(workspace)) as store:
+        return Sample(Dataset(store, known_corpora(store)[name], SEE)).roles
 
 
 def in_force(name, word="see", workspace=None):
@@ -142,18 +153,17 @@ def test_rows_find_their_lines_by_id_or_by_their_words(book):
     quoted = table("text,sense", "did not see why the matter should,understand", "is seeing,meet")
     assert [unused.row for unused in import_labels("book", quoted).unused] == [3]
     assert in_force("book") == ["eyes", "understand", None]
-    assert stored("book")[2].roles == {book[1].id: "training"}
+    assert not roles("book")
 
 
 def test_a_random_sample_measures_unless_it_is_the_whole_corpus(book):
     import_labels("book", table("id,sense", f"{book[0].id},eyes"), random=True)
     import_labels("part", table("text,sense", "I see a,eyes", "I see b,"), random=True)
     import_labels("whole", table("text,sense", "I see c,eyes"), random=True)
-    found = [stored(name) for name in ("book", "part", "whole")]
-    assert [(c.random, *labelling.roles.values()) for c, _, labelling, _ in found] == [
+    assert [(stored(x)[0].random, *roles(x).values()) for x in ("book", "part", "whole")] == [
         (False, "random"),
         (False, "random"),
-        (True, "training"),
+        (True,),
     ]
     import_labels("whole", table("text,sense", "I see d,eyes"))
     assert not stored("whole")[0].random
@@ -196,14 +206,15 @@ def test_an_export_reads_back_whole(book, suffix):
     ]
     with closing(Workspace()) as store:
         add_labels(store, "book", labels)
-        set_role(store, known_corpora(store)["book"], SEE, [book[1].id], "blind")
+    import_labels("book", table("id,sense", f"{book[1].id},regard"), random=True)
     import_labels("banks", table("text,sense,group,coder1", "a bank,shore,land,x"), word="bank")
     first, second = f"first{suffix}", f"second{suffix}"
-    assert export_labels(output=first).by_origin == {"human": 5, "model-labelled": 1}
+    assert export_labels(output=first).by_origin == {"human": 6, "model-labelled": 1}
     assert import_labels("book", first).added == 0
-    assert [import_labels("copy", first, workspace="empty").added for _ in range(2)] == [6, 0]
+    assert [import_labels("copy", first, workspace="empty").added for _ in range(2)] == [7, 0]
     copy, original = stored("copy", workspace="empty")[2], stored("book")[2]
-    assert (copy.history, copy.roles) == (original.history, original.roles)
+    assert copy.history == original.history
+    assert roles("copy", "empty") == roles("book") == {book[1].id: "random"}
     export_labels(output=second, workspace="empty")
     before, after = ([cells for _, cells in read_table(f).records()] for f in (first, second))
     for row in before:
@@ -247,6 +258,7 @@ def test_tagged_lines_come_back_as_nothing_new(book, suffix, format):
 
 def test_the_drop_down_column_labels_and_corrects(book):
     def choose(row, choice):
+        Path("tagged.xlsx").unlink(missing_ok=True)
         write_results("tagged.xlsx", [row], [SEE])
         workbook = openpyxl.load_workbook("tagged.xlsx")
         sheet = workbook.active

@@ -47,7 +47,7 @@ def test_an_open_round_is_not_pushed_twice_and_unconfirmed_pre_labels_are_no_lab
     assert len(examples) == 6 == taught.rounds[0].lines
     assert sum(bool(page.chosen(example)) for example in examples) == 4
     assert all(example["meta"].keys() == {"key"} for example in examples)
-    assert taught.words[0].labels == 0 and not loop.stored()[0].history
+    assert taught.words[0].labels == 0 and not loop.stored()[0].labelling.history
 
 
 def test_a_changed_decision_is_added_and_unconfirming_withdraws_nothing(loop):
@@ -60,24 +60,30 @@ def test_a_changed_decision_is_added_and_unconfirming_withdraws_nothing(loop):
     page.confirm(second)
     assert loop.teach().words[0].labels == 1
     assert loop.teach().words[0].labels == 0
-    labelling, sendings = loop.stored()
+    sample, sendings = loop.stored()
     history = [
-        [set(label.senses) for label in labelling.history[sendings[each["meta"]["key"]].line.id]]
+        [
+            set(label.senses)
+            for label in sample.labelling.history[sendings[each["meta"]["key"]].line.id]
+        ]
         for each in (first, second, third)
     ]
     assert history == [[{"eyes"}, {"reference"}], [{"eyes"}], [set()]]
 
 
 def test_blind_labels_never_train(loop):
+    # Other tests' blind lines are in the same essays, and would not train here either.
+    for number, file in enumerate(loop.corpus.iterdir()):
+        file.write_text(" ".join(f"At mile {number}{n} we saw a heron." for n in range(5)))
     (page,) = loop.start(n=3, blind=3)
     page.answer(page.examples(), "perceptual")
     model = loop.teach(n=0, blind=0).words[0].model
-    labelling, sendings = loop.stored()
+    sample, sendings = loop.stored()
     blind = {each.line.id for each in sendings.values() if each.kind == Kind.BLIND}
     nlp = sense_tagger.load(loop.workspace, model=model)
     learned = nlp.get_pipe("sense_tagger").taggers["see"].trained_on
-    assert labelling.blind.keys() == blind and len(blind) == 3
-    assert labelling.training.keys() <= learned and not blind & learned
+    assert sample.blind.keys() == blind and len(blind) == 3
+    assert sample.training.keys() <= learned and not blind & learned
 
 
 def test_deleting_editing_and_renaming_in_doccano_loses_and_misplaces_nothing(loop):
@@ -94,8 +100,8 @@ def test_deleting_editing_and_renaming_in_doccano_loses_and_misplaces_nothing(lo
     page.admin.session.delete(f"{base}/examples/{blank['id']}/categories")
     page.confirm(blank)
     loop.teach(n=2)
-    labelling, sendings = loop.stored()
-    senses = {line: set(label.senses) for line, label in labelling.in_force.items()}
+    sample, sendings = loop.stored()
+    senses = {line: set(label.senses) for line, label in sample.labelling.in_force.items()}
     assert senses == {
         sendings[pulled["meta"]["key"]].line.id: {"eyes"},
         sendings[renamed["meta"]["key"]].line.id: {"meet"},
@@ -112,8 +118,8 @@ def test_a_deleted_project_keeps_its_labels_and_its_blind_lines_are_sent_again(l
     lost = {s.line.id for s in before if s.kind == Kind.BLIND and s.state == State.OPEN}
     page.admin.delete_project(page.id)
     (again,) = loop.teach(n=0, blind=0).rounds
-    labelling, sendings = loop.stored()
-    assert Page(loop.workspace, again).id != page.id and len(labelling.in_force) == 1
+    sample, sendings = loop.stored()
+    assert Page(loop.workspace, again).id != page.id and len(sample.labelling.in_force) == 1
     assert {s.line.id for s in sendings.values() if s.state == State.OPEN} == lost
     assert "project of annotator was deleted" in loop.notices()
 
@@ -149,7 +155,7 @@ def test_the_underline_is_on_the_target_whatever_comes_before(loop):
         assert units[2 * span["start_offset"] : 2 * span["end_offset"]].decode("utf-16-le") == "saw"
     page.answer(page.examples(), "perceptual")
     assert loop.teach().rounds == []
-    lines = [label.line for label in loop.stored()[0].in_force.values()]
+    lines = [label.line for label in loop.stored()[0].labelling.in_force.values()]
     assert [text[line.start : line.end] for line in lines] == ["saw"] * 5
 
 
@@ -192,7 +198,9 @@ def test_a_team_shares_blind_lines_first_and_a_dispute_waits_for_adjudication(lo
     assert len(loop.stored()[0].training) == 1 and not second.waiting()
     first.answer(first.waiting(), "meet")
     assert loop.teach().words[0].disputed == 0
-    assert sum(label.senses == {"meet"} for label in loop.stored()[0].in_force.values()) == 3
+    assert (
+        sum(label.senses == {"meet"} for label in loop.stored()[0].labelling.in_force.values()) == 3
+    )
 
 
 def test_watch_teaches_when_the_round_is_finished(loop):

@@ -32,7 +32,7 @@ def pull(served, essays):
         sense_tagger.pre_annotate(essays, "see", n=0, workspace=served)
         words = sense_tagger.status(essays.name, workspace=served).words
         notices = " ".join(notice for word in words for notice in word.notices)
-        return len(stored(served, essays)[0].in_force), notices
+        return len(stored(served, essays)[0].labelling.in_force), notices
 
     return run
 

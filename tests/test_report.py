@@ -16,6 +16,7 @@ from sense_tagger.report.page import write_report
 from sense_tagger.report.share_tables import escape_latex
 from sense_tagger.report.uses import Use, without_folders
 from sense_tagger.workspace.corpora import known_corpora
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.rounds import add_lesson
 from sense_tagger.workspace.store import open_workspace
 
@@ -49,7 +50,7 @@ def test_a_whole_report(synthetic_rows, browser, tmp_path):
     figure = f"{share.value:.1%} ({100 * share.low:.1f} to {100 * share.high:.1f})"
     assert figure in browser.inner_text(".findings")
     assert "from a sample of 60 lines" in browser.inner_text(".findings")
-    assert "70 labels model-labelled" in browser.inner_text(".findings")
+    assert "70 predictions model-labelled" in browser.inner_text(".findings")
     assert figure.replace("%", r"\%") in Path("s.tex").read_text()
     rows = list(csv.DictReader(Path("s.csv").read_text().splitlines()))
     row = next(row for row in rows if row["corpus"] == "second")
@@ -76,10 +77,10 @@ def test_with_no_labels_each_section_says_so_and_rounds_give_the_curve(essays):
     for told in ("Too few labels to train", "for a learning curve", "No line has two", "biased"):
         assert told in page
     with open_workspace(None) as space:
-        about = (space, known_corpora(space)[essays.name], space.words("see")[0], 0)
+        dataset = Dataset(space, known_corpora(space)[essays.name], space.words("see")[0])
         for labels, right in ((10, 0.7), (30, 0.9)):
             after = {"lines": 20, "accuracy": right, "low": 0.5, "high": 0.95}
-            add_lesson(*about, {"training_labels": labels, "after": after})
+            add_lesson(dataset, 0, {"training_labels": labels, "after": after, "kept_aside": None})
     sense_tagger.report(essays, words="see")
     assert "30 labels: 90.0% (50.0 to 95.0)" in Path("report.html").read_text()
 

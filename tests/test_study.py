@@ -79,7 +79,7 @@ def test_folds_keep_documents_and_repeated_texts_together(pairs):
 
 def test_calibration_error_weighs_each_bins_gap():
     confidence, right = np.array([0.95] * 3 + [0.55]), np.array([1, 1, 1, 0])
-    assert calibration_error(confidence, right) == pytest.approx((0.15 + 0.55) / 4)
+    assert calibration_error(confidence, right, np.ones(4)) == pytest.approx((0.15 + 0.55) / 4)
 
 
 def test_tuning_resumes_as_if_unbroken_and_evaluate_leaves_its_lines_out(labelled):

@@ -219,8 +219,8 @@ def test_a_team_labels_over_tls_and_a_backup_brings_its_answers_back(
             assert sense_tagger.teach(essays, url=url, n=0, blind=0).words[0].labels == 6
             assert not TeamPage(url, rounds[1], passwords[rounds[1].annotator]).waiting()
 
-    labelling, _ = stored(None, essays)
-    labels = [label for history in labelling.history.values() for label in history]
-    assert len(labels) == 7 and len(labelling.in_force) == 5 and len(labelling.blind) == 2
+    sample, _ = stored(None, essays)
+    labels = [label for history in sample.labelling.history.values() for label in history]
+    assert len(labels) == 7 and len(sample.labelling.in_force) == 5 and len(sample.blind) == 2
     assert {(x.annotator, *x.senses) for x in labels} == {("first", "eyes"), ("second", "eyes")}
     assert not sense_tagger.server_status().running

@@ -12,6 +12,7 @@ import sense_tagger
 from sense_tagger import SenseTaggerError
 from sense_tagger.words import Sense, Word, built_in_words
 from sense_tagger.workspace.corpora import resolve_corpus
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.inflections import propose_forms
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.store import Workspace
@@ -30,7 +31,9 @@ def run(*arguments):
 
 def labelled_senses(corpus, word):
     with closing(Workspace()) as space:
-        labelling = read_labelling(space, resolve_corpus(space, corpus), space.words(word)[0])
+        labelling = read_labelling(
+            Dataset(space, resolve_corpus(space, corpus), space.words(word)[0])
+        )
     return sorted(sense for label in labelling.in_force.values() for sense in label.senses)
 
 

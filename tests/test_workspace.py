@@ -1,4 +1,4 @@
-"""The store: labels in force, the blind order, and corpora that change."""
+"""The store: labels in force, and corpora that change."""
 
 import sqlite3
 import subprocess
@@ -12,17 +12,15 @@ from hypothesis import strategies as st
 import sense_tagger
 from sense_tagger import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED, Label, Line
-from sense_tagger.workspace.blind_order import BLIND, TRAINING, draw_blind, read_order, set_role
-from sense_tagger.workspace.corpora import known_corpora
-from sense_tagger.workspace.index import read_lines
+from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.labels import (
     add_labels,
     decisions,
     label_in_force,
     read_labelling,
-    training_labels,
 )
 from sense_tagger.workspace.opening import open_corpus
+from sense_tagger.workspace.sample import training_labels
 from sense_tagger.workspace.store import open_workspace
 
 LINE = Line("a-b", "see", "d", 0, 3, "", "see", "")
@@ -56,22 +54,6 @@ def test_a_models_label_never_changes_what_people_decided(history):
     assert label_in_force([*history, label("z", "x", MODEL_LABELLED)]) == label_in_force(history)
 
 
-def test_blind_lines_are_the_first_of_the_order_that_do_not_train(essays):
-    with open_workspace(None) as space:
-        corpus, (see, *_) = open_corpus(space, essays)
-        order = list(read_order(space, corpus, see))
-        set_role(space, corpus, see, [order[1]], TRAINING)
-        assert draw_blind(space, corpus, see, 3) == [order[0], order[2], order[3]]
-        set_role(space, corpus, see, [order[0]], TRAINING)
-        set_role(space, corpus, see, [order[0]], BLIND)
-        assert draw_blind(space, corpus, see, 1) == [order[4]]
-        (essays / "new.txt").write_text("We saw a new thing.")
-        open_corpus(space, essays)
-        grown = read_order(space, corpus, see)
-    assert [line for line in grown if line in order] == order and grown[order[0]].role == TRAINING
-    assert [place.reach for line, place in grown.items() if line not in order] == [0]
-
-
 def test_editing_renaming_and_moving_keep_labels_and_read_only_what_changed(essays, tmp_path):
     kept, renamed, deleted = sorted(essays.iterdir())
     read = []
@@ -81,10 +63,10 @@ def test_editing_renaming_and_moving_keep_labels_and_read_only_what_changed(essa
         return map(scan, sources)
 
     with open_workspace(None) as space:
-        corpus, (see, *_) = open_corpus(space, essays)
-        firsts = {line.doc: line for line in read_lines(space, corpus, [see])}
+        (dataset,) = open_corpus(space, essays, "see")
+        firsts = {line.doc: line for line in dataset.lines()}
         add_labels(
-            space, corpus.name, (Label(x, frozenset(["eyes"]), "one") for x in firsts.values())
+            space, essays.name, (Label(x, frozenset(["eyes"]), "one") for x in firsts.values())
         )
         renamed.rename(essays / "renamed.txt")
         deleted.unlink()
@@ -92,9 +74,9 @@ def test_editing_renaming_and_moving_keep_labels_and_read_only_what_changed(essa
         assert read == ["renamed.txt"]
         kept.write_text("A new title\n\n" + kept.read_text(encoding="utf-8"), encoding="utf-8")
         (tmp_path / "elsewhere").mkdir()
-        corpus, _ = open_corpus(space, essays.rename(tmp_path / "elsewhere" / essays.name))
-        labels = read_labelling(space, corpus, see).in_force
-        present = {line.id for line in read_lines(space, corpus, [see])}
+        dataset, *_ = open_corpus(space, essays.rename(tmp_path / "elsewhere" / essays.name))
+        labels = read_labelling(dataset).in_force
+        present = {line.id for line in dataset.lines()}
     assert (len(labels), len(labels.keys() & present)) == (3, 2)
     assert "no longer has" in sense_tagger.status().words[0].notices[0]
 
@@ -135,7 +117,7 @@ def test_a_persons_label_trains_where_another_corpus_has_a_models_for_the_line(t
         (tmp_path / "labels.csv").write_text(f"text,sense\nI see it,{sense}\n")
         sense_tagger.import_labels(name, "labels.csv", origin=origin)
     with open_workspace(None) as space:
-        labels = training_labels(space, known_corpora(space).values(), space.words("see")[0])
+        labels = training_labels(datasets_of(space, space.words("see")[0]))
     assert [each.senses for each in labels] == [{"eyes"}]
 
 

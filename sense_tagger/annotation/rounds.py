@@ -2,54 +2,29 @@
 
 import math
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sense_tagger.annotation.doccano import page
 from sense_tagger.annotation.doccano.client import DoccanoError
-from sense_tagger.annotation.doccano.moving import move_to
 from sense_tagger.annotation.doccano.pull import pull_project
 from sense_tagger.annotation.doccano.push import push_pending
-from sense_tagger.annotation.doccano.servers import OWN, Servers, server_address
-from sense_tagger.errors import SenseTaggerError
+from sense_tagger.annotation.doccano.server import DEFAULT_ANNOTATOR
+from sense_tagger.annotation.doccano.servers import Servers
+from sense_tagger.annotation.plans import Plan, plan_for
 from sense_tagger.lines import Line, Prediction
-from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.rounds import (
+    SHEET,
     WAITING,
     Kind,
     Sending,
     add_round,
-    last_plan,
     project_for,
     read_projects,
     read_sendings,
     save_project,
 )
-from sense_tagger.workspace.store import Workspace
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What a round is made of, and who gets it. A corpus's next round repeats its last plan."""
-
-    n: int = 50
-    blind: int = 20
-    senses: bool = False
-    annotators: tuple[str, ...] = ()
-    # The share of lines that go to several annotators, and to how many.
-    overlap: float = 0.2
-    readers: int = 2
-    adjudicator: str | None = None
-    server: str = OWN
-
-    def __post_init__(self) -> None:
-        if min(self.n, self.blind) < 0 or not 0 <= self.overlap <= 1 or self.readers < 2:
-            raise SenseTaggerError(
-                "A round cannot be made so; give -n and --blind as 0 or more, --overlap from 0 "
-                "to 1, and --readers as 2 or more."
-            )
 
 
 @dataclass(frozen=True)
@@ -67,9 +42,11 @@ class Pick:
 @dataclass(frozen=True)
 class OpenRound:
     word: str
+    # Empty for a round in a spreadsheet, which has a `file`.
     url: str
     lines: int
     annotator: str
+    file: str | None = None
 
 
 def share_out(picks: Sequence[Pick], team: Sequence[str], plan: Plan) -> list[list[str]]:
@@ -87,29 +64,21 @@ def share_out(picks: Sequence[Pick], team: Sequence[str], plan: Plan) -> list[li
 
 
 def record_round(
-    workspace: Workspace,
-    corpus: Corpus,
-    word: Word,
+    dataset: Dataset,
     picks: Sequence[Pick],
+    readers: Sequence[Sequence[str]],
     plan: Plan,
-    team: Sequence[str],
-    model: str | None = None,
-    taken: Mapping[str, str] | None = None,
+    model: str | None,
 ) -> None:
-    """Store the round before any of it is sent, so that `synchronise` can always finish it.
-
-    `taken` has the blind lines that it gives to training, each with the role that it had.
-    """
+    """Store the round before any of it is sent, so that `synchronise` can always finish it."""
     sendings, projects = [], {}
-    offered = {fine: word.choices(fine) for fine in (False, True)}
-    texts = {choice.name: page.label_text(choice) for choice in offered[plan.senses]}
-    for pick, readers in zip(picks, share_out(picks, team, plan), strict=True):
+    server = SHEET if plan.sheet else plan.server
+    for pick, names in zip(picks, readers, strict=True):
         fine = plan.senses or pick.kind == Kind.FINER
-        for reader in readers:
+        for reader in names:
             if (reader, fine) not in projects:
-                choices = {page.label_text(each): sorted(each.senses) for each in offered[fine]}
-                project = project_for(workspace, corpus, word, reader, plan.server, choices)
-                projects[reader, fine] = project.id
+                choices = {each.name: sorted(each.senses) for each in dataset.word.choices(fine)}
+                projects[reader, fine] = project_for(dataset, reader, server, choices).id
             sendings.append(
                 Sending(
                     # The letter keeps Doccano's importer from reading a key as a number.
@@ -118,22 +87,35 @@ def record_round(
                     pick.line,
                     pick.kind,
                     *page.passage(pick.line, pick.remark),
-                    pre_label=texts[pick.pre_label] if pick.pre_label else None,
+                    pre_label=pick.pre_label,
                     predicted=pick.prediction.group if pick.prediction else None,
                     confidence=pick.prediction.probability if pick.prediction else None,
+                    remark=pick.remark,
                 )
             )
     if sendings:
-        add_round(workspace, corpus, word, model, asdict(plan), sendings, taken or {})
+        add_round(dataset, model, sendings)
 
 
-def synchronise(
-    workspace: Workspace, servers: Servers, corpus: Corpus, word: Word
-) -> list[OpenRound]:
+def team_for(servers: Servers, plan: Plan) -> tuple[str, ...]:
+    """The round's annotators. In Doccano they and the adjudicator must have accounts."""
+    if plan.sheet:
+        return tuple(dict.fromkeys(plan.annotators)) or (DEFAULT_ANNOTATOR,)
+    if plan.adjudicator:
+        servers.annotators(plan.server, (plan.adjudicator,))
+    return servers.annotators(plan.server, plan.annotators)
+
+
+def synchronise(dataset: Dataset, servers: Servers) -> list[OpenRound]:
     """Pull every decision, push whatever is pending, and say where lines are waiting."""
-    all_sendings, waiting = read_sendings(workspace, corpus, word), []
-    in_use = plan_for(workspace, corpus, word).server
-    for project in read_projects(workspace, corpus, word):
+    workspace, word, waiting = dataset.workspace, dataset.word, []
+    all_sendings, in_use = read_sendings(dataset), plan_for(dataset).server
+    for project in read_projects(dataset):
+        sendings = [sending for sending in all_sendings if sending.project == project.id]
+        if project.server == SHEET:
+            if lines := sum(sending.state in WAITING for sending in sendings):
+                waiting.append(OpenRound(word.name, "", lines, project.annotator, project.file))
+            continue
         try:
             doccano = servers.connect(project.server)
         except DoccanoError as error:
@@ -143,7 +125,6 @@ def synchronise(
             project.notice = f"An earlier server's answers could not be pulled. {error}"
             save_project(workspace, project)
             continue
-        sendings = [sending for sending in all_sendings if sending.project == project.id]
         first = pull_project(workspace, doccano, project, sendings) if project.remote_id else 1
         push_pending(workspace, doccano, project, word, sendings)
         if lines := sum(sending.state in WAITING for sending in sendings):
@@ -151,16 +132,3 @@ def synchronise(
             path = f"projects/{project.remote_id}/intent-detection-and-slot-filling?page={first}"
             waiting.append(OpenRound(word.name, f"{doccano.url}/{path}", lines, project.annotator))
     return waiting
-
-
-def plan_for(
-    workspace: Workspace, corpus: Corpus, word: Word, url: str | None = None, **changes: Any
-) -> Plan:
-    """The last round's plan, with the changes that are not None. A new `url` is kept at once."""
-    fields = last_plan(workspace, corpus, word) or {}
-    fields |= {name: value for name, value in changes.items() if value is not None}
-    if url is not None:
-        fields["server"] = server_address(url)
-        move_to(workspace, corpus, word, fields["server"])
-    fields["annotators"] = tuple(fields.get("annotators", ()))
-    return Plan(**fields)

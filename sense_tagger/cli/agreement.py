@@ -15,9 +15,9 @@ from sense_tagger.report.figures import (
 )
 
 if TYPE_CHECKING:
+    from sense_tagger.annotation.agreement import Agreement, WordAgreement
     from sense_tagger.statistics.anchoring import Sway
     from sense_tagger.statistics.intervals import Interval
-    from sense_tagger.workflows.agreement import Agreement, WordAgreement
 
 
 def _coefficient(found: "Interval | None") -> str:

@@ -46,6 +46,12 @@ def corpus_add(
     path: Annotated[Path, Argument(help="A file, a folder, or a zip or gzip file.")],
     columns: options.Columns = None,
     encoding: options.Encoding = None,
+    complete: Annotated[
+        bool | None,
+        Option(
+            "--complete/--sample", help="A concordance has every hit, or is a sample (default)."
+        ),
+    ] = None,
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
@@ -54,7 +60,7 @@ def corpus_add(
     Example: sense-tagger corpus add BNC ~/Downloads/bnc.zip
     """
     added = sense_tagger.add_corpus(
-        name, path, columns=columns, encoding=encoding, workspace=workspace
+        name, path, columns=columns, encoding=encoding, complete=complete, workspace=workspace
     )
     emit(added, as_json, lambda result: _show_added(result, workspace))
 
@@ -121,7 +127,7 @@ def labels_import(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Take labels from a table, a file that tag wrote, or Doccano's or Prodigy's JSONL.
+    """Take labels from a round's sheet, any table, or Doccano's or Prodigy's JSONL.
 
     Example: sense-tagger labels import pilot my-labels.xlsx --word see
     """
@@ -148,6 +154,7 @@ def _show_imported(result: "Imported") -> None:
     stand_ins = ", ".join(sense for sense, _ in result.unknown_senses.most_common(3))
     for number, remark in (
         (result.already_stored, "already stored"),
+        (result.replaced, "in place of another answer"),
         (result.predictions, "skipped as predictions (source=model)"),
         (result.unlabelled, "without a label"),
         (result.of_other_words, "skipped as about other words"),

@@ -9,7 +9,7 @@ from typer import Option
 
 import sense_tagger
 from sense_tagger.cli import options
-from sense_tagger.cli.loop import show_rounds
+from sense_tagger.cli.loop import aim_options, show_rounds
 from sense_tagger.cli.output import command, emit, print_table
 from sense_tagger.report.figures import (
     count,
@@ -21,12 +21,11 @@ from sense_tagger.report.figures import (
 )
 
 if TYPE_CHECKING:
+    from sense_tagger.statistics.intervals import Interval
     from sense_tagger.statistics.shares.documents import DocumentCheck
     from sense_tagger.statistics.shares.parts import Query
     from sense_tagger.statistics.shares.records import PartEstimate, Share, WordEstimate
     from sense_tagger.workflows.estimate import Estimate
-
-_DOCUMENTS_SHOWN = 5
 
 
 def _basis(part: "PartEstimate") -> str:
@@ -51,8 +50,11 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
     yield from part.chosen
     if part.basis != "model":
         yield f"Labelled lines: {lines.blind:,} blind, and {lines.counted:,} counted as given."
-    if lines.model_labelled and part.basis != "model":
-        yield f"{lines.model_labelled:,} of them are model-labelled, and are taken as right."
+    if lines.labelled_later and part.basis != "model":
+        later = count(lines.labelled_later, "other label")
+        yield f"{later} came after the draw. They train the model, and change no share."
+    if lines.model_labelled:
+        yield f"For {count(lines.model_labelled, 'line')}, the prediction is model-labelled."
     if part.basis == "estimate" and part.is_sample:
         yield "These lines are taken as a random sample, so the interval is for their source."
     if part.basis != "model" and first.model_share is not None:
@@ -71,27 +73,31 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
     if part.basis == "estimate" and len(part.groups) > 2:
         yield "Each share is estimated by itself, so they need not add up to 100%."
     if lines.waiting:
-        yield f"Waiting in Doccano: {count(lines.waiting, 'blind line')}; `teach` pulls answers."
+        yield f"Drawn and not answered yet: {count(lines.waiting, 'blind line')}."
 
 
-def _show_documents(check: "DocumentCheck", every: bool, asked: bool) -> None:
-    shown = check.documents[: None if every else _DOCUMENTS_SHOWN]
+def _show_documents(check: "DocumentCheck", over_documents: bool) -> None:
+    def figure(found: "Interval | None") -> str:
+        exact = found is not None and found.low == found.high
+        return percent(found.value) if found and exact else with_limits(found)
+
     print()
     print_table(
+        ("document", "lines", check.group, "without it"),
         (
-            f"document ({len(shown)} of {len(check.documents):,})",
-            "lines",
-            f"{check.group}, estimated",
-            "without it",
+            (d.title, d.lines, figure(d.interval), figure(d.interval_without))
+            for d in check.documents
         ),
-        ((d.title, d.lines, percent(d.share), percent(d.share_without)) for d in shown),
     )
-    print(
-        f"With each document left out in turn, {check.group} runs from {percent(check.lowest)} "
-        f"to {percent(check.highest)}."
-    )
-    if asked:
-        wider = with_limits(check.over_documents) if check.over_documents else "too few documents"
+    if any(not (d.interval and d.interval_without) for d in check.documents):
+        print("A dash stands where too few blind lines speak for those lines.")
+    if check.lowest is not None:
+        print(
+            f"With each document left out in turn, {check.group} runs from {percent(check.lowest)} "
+            f"to {percent(check.highest)}."
+        )
+    if over_documents:
+        wider = with_limits(check.over_documents) if check.over_documents else "too few to tell"
         print(f"For other documents like these: {wider}.")
 
 
@@ -160,7 +166,7 @@ def _show_differences(word: "WordEstimate") -> None:
     print()
 
 
-def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | None) -> None:
+def _show(found: "Estimate", senses: bool, workspace: Path | None) -> None:
     query, short = found.query, []
     if query.regroup:
         print("Regrouped:", ", ".join(f"{s} as {g}" for s, g in query.regroup.items()), "\n")
@@ -171,8 +177,8 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
             if own:
                 _show_parts(own, query)
             if whole.documents:
-                _show_documents(whole.documents, documents, query.over_documents)
-            elif documents or query.over_documents:
+                _show_documents(whole.documents, query.over_documents)
+            elif query.documents or query.over_documents:
                 print("There are no figures by document; docs/statistics.md says what they need.")
             if finer := word.need_finer.get(whole.corpus):
                 print(
@@ -190,9 +196,7 @@ def _show(found: "Estimate", senses: bool, documents: bool, workspace: Path | No
     for corpus, rounds in found.rounds.items():
         show_rounds(corpus, rounds, workspace)
     for corpus, name in () if found.rounds or found.frozen else short:
-        asked = ["--word", name, "--margin", f"{query.margin:g}"]
-        asked += ["--by", query.by] if query.by else []
-        asked += [text for condition in query.where for text in ("--where", condition)]
+        asked = ["--word", name, *aim_options(query.by, query.where, query.margin)]
         print(f"Next: {command(workspace, 'pre-annotate', corpus, *asked)}")
 
 
@@ -207,14 +211,14 @@ def estimate(
         float | None, Option("--margin", help="Advise on reaching ± so many points. Default: 5.")
     ] = None,
     senses: Annotated[bool, Option("--senses", help="Show each fine sense too.")] = False,
-    documents: Annotated[bool, Option("--documents", help="Show every document.")] = False,
+    documents: Annotated[bool, Option("--documents", help="Show each document's share.")] = False,
     over_documents: options.OverDocuments = False,
     snapshot: Annotated[
         Path | None,
         Option("--snapshot", help="Freeze the finding in a .json file, to give as CORPUS later."),
     ] = None,
     send_finer: Annotated[
-        bool, Option("--send-finer", help="Send lines whose label is too coarse to Doccano.")
+        bool, Option("--send-finer", help="Send lines whose label is too coarse once more.")
     ] = False,
     model: options.Model = None,
     device: options.Device = "auto",
@@ -233,6 +237,7 @@ def estimate(
         regroup=regroup or None,
         notes=notes,
         margin=margin,
+        documents=documents or None,
         over_documents=over_documents or None,
         snapshot=snapshot,
         send_finer=send_finer,
@@ -240,4 +245,4 @@ def estimate(
         device=device,
         workspace=workspace,
     )
-    emit(result, as_json, lambda found: _show(found, senses, documents, workspace))
+    emit(result, as_json, lambda found: _show(found, senses, workspace))

@@ -1,6 +1,6 @@
 """The loop's commands: pre-annotate, teach and status."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,22 +8,73 @@ from typer import Argument, Option
 
 import sense_tagger
 from sense_tagger.cli import options
-from sense_tagger.cli.output import command, emit, print_table, workspace_option
-from sense_tagger.report.figures import accuracy_text, count, percent
+from sense_tagger.cli.output import command, emit, print_table, shortened, workspace_option
+from sense_tagger.report.figures import accuracy_text, count, listed, percent
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
     from sense_tagger.loop.lessons import Lesson
+    from sense_tagger.loop.progress import Progress
     from sense_tagger.workflows.status import Status
     from sense_tagger.workflows.teach import Taught
 
 
-def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) -> None:
+def aim_options(by: str | None, where: Sequence[str], margin: float) -> list[str]:
+    options = ["--margin", f"{margin:g}", *(["--by", by] if by else [])]
+    return options + [text for condition in where for text in ("--where", condition)]
+
+
+def _show_progress(found: "Progress") -> None:
+    aim = f"±{found.margin:g} points" + (f" for each {found.by}" if found.by else "")
+    aim += f" where {' and '.join(found.where)}" if found.where else ""
+    if found.done and found.reachable:
+        print(f"{found.word}: the work is done. Every share is within {aim}.")
+    elif found.done:
+        print(f"{found.word}: the work is done, as every line is labelled.")
+    else:
+        print(f"{found.word}: about {count(found.remaining, 'line')} to go for {aim}.")
+    if not found.reachable:
+        print(
+            f"  These lines count as a sample of a larger corpus, and are too few for {aim}. If "
+            "they are all its hits, say so with `corpus add --complete`; else widen --margin."
+        )
+
+
+def _show_sheets(corpus: str, rounds: "Sequence[OpenRound]", workspace: Path | None) -> None:
+    files = dict.fromkeys(each.file for each in rounds if each.file)
+    here = {file: shortened(Path(file)) for file in files}
+    for file, name in here.items():
+        sizes = (f"{count(x.lines, 'line')} of '{x.word}'" for x in rounds if x.file == file)
+        print(f"Waiting in {name}: {listed(list(sizes))}.")
+    print("Fill in the column your_sense from the top down, also where a pre-label is right.")
+    for number, name in enumerate(here.values()):
+        print("     " if number else "Next:", command(workspace, "labels", "import", corpus, name))
+    print("Then:", command(workspace, "teach", corpus))
+
+
+def show_rounds(
+    corpus: str,
+    rounds: "Sequence[OpenRound]",
+    workspace: Path | None,
+    progress: "Sequence[Progress]" = (),
+) -> None:
+    for each in progress:
+        _show_progress(each)
+    if links := [each for each in rounds if each.url]:
+        _show_links(corpus, links, workspace)
+    if any(each.file for each in rounds):
+        _show_sheets(corpus, rounds, workspace)
+    if not rounds or (progress and all(each.done for each in progress)):
+        steps = [["--word", x.word, *aim_options(x.by, x.where, x.margin)] for x in progress]
+        if not rounds:
+            print("No line is waiting.")
+        for asked in steps or [[]]:
+            print(f"Next: {command(workspace, 'estimate', corpus, *asked)}")
+
+
+def _show_links(corpus: str, rounds: "Sequence[OpenRound]", workspace: Path | None) -> None:
     from sense_tagger.annotation.doccano.page import KEYS
 
-    if not rounds:
-        print(f"No line is waiting.\nNext: {command(workspace, 'estimate', corpus)}")
-        return
     own = sense_tagger.server_status(workspace=workspace).url
     passwords = sense_tagger.annotator_passwords(workspace)
     for annotator in dict.fromkeys(each.annotator for each in rounds):
@@ -43,22 +94,16 @@ def show_rounds(corpus: str, rounds: "list[OpenRound]", workspace: Path | None) 
 def pre_annotate(
     corpus: options.Corpus,
     word: options.Words = None,
+    output: options.Sheet = None,
     n: options.Uncertain = None,
     blind: options.Blind = None,
     senses: options.Senses = None,
     send_all: Annotated[
         bool, Option("--all", help="After the blind draw, send the rest too, pre-labelled.")
     ] = False,
-    margin: Annotated[
-        float | None,
-        Option("--margin", help="Send the blind lines that ± so many points would take."),
-    ] = None,
-    by: Annotated[
-        str | None, Option("--by", help="Reach the margin in each part: author, year, genre.")
-    ] = None,
-    where: Annotated[
-        list[str] | None, Option("--where", help="Reach the margin in some lines: author=James.")
-    ] = None,
+    margin: options.Margin = None,
+    by: options.MarginBy = None,
+    where: options.MarginWhere = None,
     annotator: options.Annotators = None,
     overlap: options.Overlap = None,
     readers: options.Readers = None,
@@ -69,13 +114,14 @@ def pre_annotate(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tag a corpus, and send a round of its lines to Doccano.
+    """Tag a corpus, and send a round of its lines to Doccano or to a spreadsheet.
 
     Example: sense-tagger pre-annotate PHILO --word see -n 30
     """
     result = sense_tagger.pre_annotate(
         corpus,
         word,
+        output=output,
         n=n,
         blind=blind,
         senses=senses,
@@ -92,7 +138,11 @@ def pre_annotate(
         device=device,
         workspace=workspace,
     )
-    emit(result, as_json, lambda _: show_rounds(result.corpus, result.rounds, workspace))
+    emit(
+        result,
+        as_json,
+        lambda _: show_rounds(result.corpus, result.rounds, workspace, result.progress),
+    )
 
 
 def _show_lesson(lesson: "Lesson") -> None:
@@ -128,15 +178,19 @@ def _show_lesson(lesson: "Lesson") -> None:
             "annotator, or the --adjudicator, settles them. `agreement` lists them."
         )
     if lesson.stopped_paying:
-        print("  More uncertain lines have stopped paying; go on with blind ones alone, by -n 0.")
+        print("  More uncertain lines have stopped paying: the model hardly changes any more.")
 
 
 def teach(
     corpus: options.Corpus,
     word: options.Words = None,
+    output: options.Sheet = None,
     n: options.Uncertain = None,
     blind: options.Blind = None,
     senses: options.Senses = None,
+    margin: options.Margin = None,
+    by: options.MarginBy = None,
+    where: options.MarginWhere = None,
     watch: Annotated[
         bool, Option("--watch", help="Keep running, and teach whenever a round is finished.")
     ] = False,
@@ -152,7 +206,7 @@ def teach(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Pull the confirmed decisions, retrain, and send the next round.
+    """Take the answers, retrain, and send the next round until the margin is reached.
 
     Example: sense-tagger teach PHILO --watch
     """
@@ -161,15 +215,19 @@ def teach(
         for lesson in taught.words:
             _show_lesson(lesson)
         print(*taught.notices, "", sep="\n")
-        show_rounds(taught.corpus, taught.rounds, workspace)
+        show_rounds(taught.corpus, taught.rounds, workspace, taught.progress)
 
     run = sense_tagger.watch if watch else sense_tagger.teach
     result = run(
         corpus,
         word,
+        output=output,
         n=n,
         blind=blind,
         senses=senses,
+        margin=margin,
+        by=by,
+        where=where,
         review=review,
         url=url,
         annotators=annotator,
@@ -195,7 +253,8 @@ def _show_status(found: "Status", workspace: Path | None) -> None:
         )
     else:
         print(f"There is nothing in {found.workspace} yet.")
-    print(*(notice for word in found.words for notice in word.notices), "", sep="\n")
+    told = (notice for word in found.words for notice in (*word.notices, word.stale_model))
+    print(*dict.fromkeys(filter(None, told)), "", sep="\n")
     for step in dict.fromkeys(word.next for word in found.words) or [found.next]:
         names = dict.fromkeys(word.word for word in found.words if word.next == step)
         print(f"Next{' for ' * bool(names)}{', '.join(names)}: {step}{workspace_option(workspace)}")

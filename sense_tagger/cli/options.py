@@ -86,10 +86,22 @@ Text = Annotated[
 ]
 
 _KEPT = "as in the last round, at first"
-Uncertain = Annotated[
-    int | None, Option("-n", min=0, help=f"Uncertain lines in a round; {_KEPT} 50.")
+_SIZE = "Later rounds repeat it. Default: what the margin takes."
+Uncertain = Annotated[int | None, Option("-n", min=0, help=f"Uncertain lines in a round. {_SIZE}")]
+Blind = Annotated[int | None, Option("--blind", min=0, help=f"Blind lines in a round. {_SIZE}")]
+Sheet = Annotated[
+    Path | None,
+    Option("--output", "-o", help="Write the round as .xlsx, .csv or .tsv, with no Doccano."),
 ]
-Blind = Annotated[int | None, Option("--blind", min=0, help=f"Blind lines in a round; {_KEPT} 20.")]
+Margin = Annotated[
+    float | None, Option("--margin", help=f"Work towards ± so many points; {_KEPT} 5.")
+]
+MarginBy = Annotated[
+    str | None, Option("--by", help="Reach the margin in each part: author, year, genre.")
+]
+MarginWhere = Annotated[
+    list[str] | None, Option("--where", help="Reach the margin in some lines: author=James.")
+]
 Senses = Annotated[
     bool | None, Option("--senses/--groups", help="Offer every fine sense as a choice, or groups.")
 ]

@@ -47,5 +47,9 @@ def workspace_option(workspace: Path | None) -> str:
     return f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
 
 
+def shortened(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
 def command(workspace: Path | None, *arguments: str) -> str:
     return shlex.join(["sense-tagger", *arguments]) + workspace_option(workspace)

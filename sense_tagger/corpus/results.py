@@ -23,9 +23,11 @@ LINE_COLUMNS = ("id", "corpus", "doc", "word", "left", "target", "right", "start
 _ANSWER_COLUMNS = ("sense", "group", "perceptual", "probability", "source")
 COLUMNS = (*LINE_COLUMNS, *_ANSWER_COLUMNS)
 _HISTORY_COLUMNS = ("annotator", "time", "guideline", "pre_label", "settles", "given_group")
+# The senses that the word had when a label was given, and the draws behind a sample.
+OFFERED, DRAWS = "offered", "draws"
 EXPORT_COLUMNS = (
     *(column for column in COLUMNS if column != "probability"),
-    *(*_HISTORY_COLUMNS, "in_note", "role", "random_corpus", "licensed"),
+    *(*_HISTORY_COLUMNS, "in_note", OFFERED, "role", "random_corpus", "licensed", DRAWS),
 )
 # Among a line's cells: the corpus that it belonged to in the workspace that exported it.
 FROM_CORPUS = "from_corpus"
@@ -91,7 +93,7 @@ def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
     return (
         *(*line_cells(label.line, corpus), senses, group, is_perceptual(group), label.origin),
         *(label.annotator, label.time, label.guideline, label.pre_label, label.settles),
-        *(label.group, bool(label.line.in_note)),
+        *(label.group, bool(label.line.in_note), "|".join(sorted(label.offered))),
     )
 
 

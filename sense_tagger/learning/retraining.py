@@ -12,6 +12,7 @@ from sense_tagger.learning.methods import Method
 from sense_tagger.learning.scores import right_groups
 from sense_tagger.lines import Label
 from sense_tagger.model.tagger import Tagger, membership
+from sense_tagger.statistics.intervals import Z
 
 _FOLDS = 3
 # A label is doubted where a head that never saw it gives it less than this.
@@ -44,6 +45,24 @@ def likely_slips(examples: Examples, held_out: np.ndarray) -> list[Label]:
     allowed = membership(examples.word.sense_names, (label.senses for label in examples.labels))
     belief = (held_out * allowed).sum(axis=1)
     return [examples.labels[row] for row in np.argsort(belief) if belief[row] < _DOUBTED_BELOW]
+
+
+def blind_lines_saved(
+    by_group: np.ndarray, labels: int, more: int, margin: float, parts: Sequence[int]
+) -> float:
+    """How many fewer blind lines `margin` should take, were a model given `more` training labels.
+
+    `by_group` has its probabilities for some random lines, and `parts` the number of lines in each
+    part that must reach the margin. Its errors are taken to fall as the square root of its labels.
+    """
+    variance = (by_group * (1 - by_group)).mean(axis=0).max()
+    sizes = np.array(parts)
+
+    def needed(variance: float) -> float:
+        vast = variance * (Z / margin) ** 2
+        return float((vast / (1 + vast / sizes)).sum())
+
+    return needed(variance) - needed(variance * (labels / (labels + more)) ** 0.5)
 
 
 def has_stopped_paying(shifts: Sequence[float]) -> bool:

@@ -1,23 +1,43 @@
-"""Work out what each line is to an estimate, from the blind order, the rounds and the labels."""
+"""Gather what an estimate rests on: the draws, people's answers, and predictions."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from typing import NamedTuple
 
-from sense_tagger.lines import HUMAN, Line
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import MODEL_LABELLED, Line
+from sense_tagger.loop.models import model_for
+from sense_tagger.loop.predictions import correctable, predict
 from sense_tagger.model.tagger import Tagger
-from sense_tagger.statistics.shares.sheet import Answer, Row, Sheet, SheetDocument, Standing
-from sense_tagger.words import Word
-from sense_tagger.workspace.blind_order import BLIND, RANDOM, TRAINING, Place, read_order
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.index import corpus_size, read_cells, read_lines, read_summaries
-from sense_tagger.workspace.labels import Labelling, decisions, read_labelling
-from sense_tagger.workspace.rounds import WAITING, Kind, Sending, read_sendings, taken_since
+from sense_tagger.statistics.plan import stratify
+from sense_tagger.statistics.shares.evidence import (
+    Answer,
+    DocumentFacts,
+    Evidence,
+    LineFacts,
+    WordEvidence,
+)
+from sense_tagger.words import OTHER_WORD, Word
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.draw_store import source_documents
+from sense_tagger.workspace.index import corpus_size, read_cells, read_summaries
+from sense_tagger.workspace.labels import Labelling, decisions
+from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
+from sense_tagger.workspace.sample import Design, Sample, is_a_sample
 from sense_tagger.workspace.store import Workspace
 
-# A reach is never negative.
-_CELL_OF_THE_REST = -1.0
+# What a model-labelled label is taken to be worth, for the advice on how many lines remain.
+_LANGUAGE_MODEL_CONFIDENCE = 0.9
 
 Cells = Mapping[str, str]
+
+
+class Gathered(NamedTuple):
+    dataset: Dataset
+    tagger: Tagger | None
+    evidence: Evidence
 
 
 def _called(word: Word, name: str | None) -> Answer:
@@ -25,103 +45,42 @@ def _called(word: Word, name: str | None) -> Answer:
     return Answer(word.in_order(word.senses_called.get(name or "", word.sense_names)))
 
 
-def _labels(word: Word, labelling: Labelling) -> dict[str, tuple[Answer, str]]:
-    """By line, its answer and the origin of that."""
-    found = {
-        line: (Answer(word.in_order(label.senses), label.group), label.origin)
-        for line, label in labelling.in_force.items()
-    }
-    for line in labelling.disputed:
-        rivals = decisions(labelling.history[line])
-        senses = {sense for label in rivals for sense in label.senses}
-        found[line] = (Answer(word.in_order(senses), disputed=True), rivals[-1].origin)
-    return found
+def _peoples_answers(word: Word, labelling: Labelling) -> dict[str, Answer]:
+    answers = {}
+    for line in labelling.people:
+        possible = [word.senses_possible(each) for each in decisions(labelling.history[line])]
+        if label := labelling.in_force.get(line):
+            shared = frozenset.intersection(*possible) if possible else ()
+            answers[line] = Answer(word.in_order(shared), label.group)
+        else:
+            answers[line] = Answer(word.in_order(frozenset().union(*possible)), disputed=True)
+    return answers
 
 
-class _Rounds:
-    """How far annotators have got with what they were sent."""
+def _models_answers(sample: Sample, lines: Sequence[str]) -> dict[str, Answer]:
+    """Model-labelled labels, as predictions.
 
-    def __init__(self, sendings: Sequence[Sending]) -> None:
-        sendings = [each for each in sendings if not each.kind.settles]
-        self.first = {each.line.id: each for each in reversed(sendings)}
-        answered = [(place, each) for place, each in enumerate(sendings) if each.answer]
-        furthest = {each.project: place for place, each in answered}
-        # Lines are sent in a random order, so those after the last answer are a random lot.
-        self.unreached = {
-            each.line.id
-            for place, each in enumerate(sendings)
-            if each.state in WAITING and place > furthest.get(each.project, -1)
-        }
-        self.last_begun = max((each.round for _, each in answered), default=0)
-
-    def of_kind(self, kind: Kind) -> set[str]:
-        return {line for line, each in self.first.items() if each.kind == kind}
-
-    def not_begun(self, lines: Iterable[str]) -> set[str]:
-        return {line for line in lines if self.first[line].round > self.last_begun}
-
-
-def _before_the_open_round(
-    order: Mapping[str, Place], rounds: _Rounds, taken: Mapping[str, str], tagger: Tagger | None
-) -> dict[str, Place]:
-    """Undo the choice of training lines that nobody has begun: the design before it holds.
-
-    `taken` has the blind lines among them. They cannot measure a model that has learned them.
+    Beside blind lines they serve only if every line has one, since those that have may be the
+    blind lines themselves.
     """
-    learned = tagger and not tagger.trained_on.isdisjoint(taken)
-    if learned or not taken.keys() <= order.keys():
-        return {}
-    sent = rounds.not_begun(rounds.of_kind(Kind.UNCERTAIN) | rounds.of_kind(Kind.TYPICAL))
-    roles = {**dict.fromkeys(sent & order.keys()), **taken}
-    return {line: order[line]._replace(role=role) for line, role in roles.items()}
-
-
-def _with_the_rest(word: Word, rows: Mapping[str, Row], rounds: _Rounds) -> dict[str, Row]:
-    """`--all` sends lines in the random order, so whichever sample is larger speaks for those left.
-
-    The model may have trained on the answered ones, so their strata are its answers at sending.
-    """
-    rest = [rows[line] for line in rounds.of_kind(Kind.REST) if line in rows]
-    left = {row.id for row in rest if not row.label and row.id in rounds.unreached}
-    answered = sum(row.label is not None for row in rest)
-    if not left or answered <= sum(row.standing == Standing.BLIND for row in rows.values()):
-        return {line: rows[line]._replace(standing=Standing.UNLABELLED) for line in left}
-    return {
-        row.id: row._replace(
-            standing=Standing.BLIND
-            if row.label
-            else (Standing.WAITING if row.id in left else Standing.SKIPPED),
-            predicted=_called(word, rounds.first[row.id].predicted),
-            cell=_CELL_OF_THE_REST,
-        )
-        for row in rest
+    word = sample.dataset.word
+    answers = {
+        line: Answer(word.in_order(label.senses), label.group)
+        for line, history in sample.labelling.history.items()
+        for label in history
+        if label.origin == MODEL_LABELLED
     }
+    return answers if not sample.reached or all(line in answers for line in lines) else {}
 
 
-def _catching_up(rows: Mapping[str, Row], rounds: _Rounds) -> dict[str, Standing]:
-    """Waiting lines that rank before an earlier round's are from lines that were behind.
-
-    They are no random lot of their cell, so until they are answered they count as skipped.
-    """
-    reached: dict[float, dict[int, float]] = defaultdict(dict)
-    drawn = [(rows[line], rounds.first[line].round) for line in rounds.first if line in rows]
-    for row, number in drawn:
-        if row.standing == Standing.BLIND:
-            reached[row.cell][number] = max(row.rank, reached[row.cell].get(number, 0))
-    return {
-        row.id: Standing.SKIPPED
-        for row, number in drawn
-        if row.standing == Standing.WAITING
-        and any(earlier < number and rank > row.rank for earlier, rank in reached[row.cell].items())
-    }
-
-
-def _standing(place: Place, origin: str | None, all_count: bool, unreached: bool) -> Standing:
-    if origin and (origin == HUMAN or place.role == RANDOM or all_count):
-        return Standing.BLIND if place.role in (BLIND, RANDOM) else Standing.COUNTED
-    if place.role == BLIND:
-        return Standing.WAITING if unreached else Standing.SKIPPED
-    return Standing.OUTSIDE if place.role == TRAINING else Standing.UNLABELLED
+def _with_predictions(design: Design, tagger: Tagger, lines: Mapping[int, Line]) -> Design:
+    """`lines` are by their row. Those that no draw has stratified get strata as a draw's would."""
+    rows, found = list(lines), predict(tagger, list(lines.values()))
+    strata = design.stratum.max() + 1 + stratify(found.groups, found.confidence)
+    own = design.stratum[rows]
+    design.stratum[rows] = own + (own == 0) * strata
+    design.predicted[rows], design.confidence[rows] = found.senses, found.confidence
+    return design
 
 
 def _quotes(cell: str, line: Line) -> bool:
@@ -138,49 +97,79 @@ def _own_cells(lines: Sequence[Line], cells: Mapping[str, Cells]) -> dict[str, C
     return {line.id: {name: row[name] for name in row if name in kept} for line, row in rows}
 
 
-def read_sheet(workspace: Workspace, corpus: Corpus, word: Word, tagger: Tagger | None) -> Sheet:
-    about = (workspace, corpus, word)
-    lines = list(read_lines(workspace, corpus, [word]))
-    order, labelling = read_order(*about), read_labelling(*about)
-    labels, rounds = _labels(word, labelling), _Rounds(read_sendings(*about))
-    names = [each.sense for each in tagger.predict(lines)] if tagger else [None] * len(lines)
-    predictions = {name: _called(word, name) for name in set(names)}
-    order |= _before_the_open_round(order, rounds, taken_since(*about, rounds.last_begun), tagger)
-    # A table of labels is what its labels say, whoever gave them.
-    is_label_table = corpus.path is None and order.keys() <= labels.keys()
-    rows = {}
-    for line, name in zip(lines, names, strict=True):
-        place, (label, origin) = order[line.id], labels.get(line.id, (None, None))
-        standing = _standing(place, origin, is_label_table, line.id in rounds.unreached)
-        if standing not in (Standing.BLIND, Standing.COUNTED):
-            label = origin = None
-        rows[line.id] = Row(
-            line.id,
-            line.doc,
-            standing,
-            predictions[name],
-            label,
-            origin,
-            place.rank,
-            place.reach,
-            bool(line.in_note),
-        )
-    for line_id, standing in _catching_up(rows, rounds).items():
-        rows[line_id] = rows[line_id]._replace(standing=standing)
-    rows |= _with_the_rest(word, rows, rounds)
+def _documents(dataset: Dataset) -> dict[str, DocumentFacts]:
+    workspace, corpus = dataset.workspace, dataset.corpus
+    has_size = corpus_size(workspace, corpus).words is not None and not corpus.random
+    return {
+        key: DocumentFacts(each.meta, each.words if has_size else None)
+        for key, each in read_summaries(workspace, corpus).items()
+    }
 
-    is_excerpt = corpus_size(workspace, corpus).words is None
-    guidelines = {label.guideline for label in labelling.in_force.values()}
-    return Sheet(
-        corpus.name,
-        tagger.name if tagger else None,
-        list(rows.values()),
-        {
-            key: SheetDocument(each.meta, None if is_excerpt or corpus.random else each.words)
-            for key, each in read_summaries(workspace, corpus).items()
-        },
-        _own_cells(lines, read_cells(workspace, corpus)),
-        is_sample=corpus.random or (is_excerpt and not is_label_table),
-        seed=corpus.seed,
-        guidelines=tuple(sorted(guidelines - {""})),
+
+def read_evidence(dataset: Dataset, tagger: Tagger | None, overrule: bool = False) -> Evidence:
+    """A line has the prediction stored with its draw, else `tagger`'s, which may `overrule`."""
+    word, sample, source = dataset.word, Sample(dataset), source_documents(dataset)
+    lines = {line.id: line for line in dataset.lines() if source.get(line.id, True)}
+    docs = {key: line.doc for key, line in lines.items()} | {k: d for k, d in source.items() if d}
+    ids = list(docs)
+    design, by_model = sample.design(ids), {} if overrule else _models_answers(sample, ids)
+    open_rows = {
+        row: lines[key]
+        for row, key in enumerate(ids)
+        if key in lines and key not in by_model and (overrule or not design.predicted[row])
+    }
+    model = design.model or (MODEL_LABELLED if by_model and not open_rows else None)
+    if open_rows and (tagger := correctable(tagger, sample, ids) if sample.reached else tagger):
+        design = _with_predictions(design, tagger, open_rows)
+        model = tagger.name if overrule else model or tagger.name
+    called, answers = cache(partial(_called, word)), _peoples_answers(word, sample.labelling)
+    rows = []
+    for key, chance, stratum, name, confidence in zip(
+        ids, *(each.tolist() for each in design[1:5]), strict=True
+    ):
+        if model_labelled := not name and key in by_model:
+            predicted, confidence = by_model[key], _LANGUAGE_MODEL_CONFIDENCE
+        else:
+            predicted, confidence = called(name), round(confidence, 3) if name else 0.5
+        place = (chance, stratum, confidence, key in lines and bool(lines[key].in_note))
+        standing = sample.standing(key, chance)
+        rows.append(
+            LineFacts(key, docs[key], standing, predicted, answers.get(key), *place, model_labelled)
+        )
+    guidelines = {label.guideline for label in sample.labelling.in_force.values()}
+    return Evidence(
+        dataset.corpus.name,
+        model,
+        rows,
+        dict.fromkeys(docs.values(), DocumentFacts({}, None)) | _documents(dataset),
+        _own_cells(list(lines.values()), read_cells(dataset.workspace, dataset.corpus)),
+        is_a_sample(dataset),
+        dataset.corpus.seed,
+        tuple(sorted(guidelines - {""})),
     )
+
+
+def gather_evidence(
+    workspace: Workspace, corpora: CorpusNames, words: WordNames = None, model: ModelName = None
+) -> list[list[Gathered]]:
+    """For each word that has senses, each corpus that uses it."""
+    found = [
+        [
+            Gathered(
+                each, tagger := model_for(each, model), read_evidence(each, tagger, bool(model))
+            )
+            for each in datasets
+        ]
+        for datasets in open_corpora(workspace, corpora, words, model)
+        if datasets[0].word.groups.keys() - {OTHER_WORD}
+    ]
+    if not found:
+        raise SenseTaggerError(
+            "No word here has senses to count; add some with: sense-tagger word add WORD --sense "
+            "NAME"
+        )
+    return found
+
+
+def evidence_of(gathered: Sequence[Sequence[Gathered]]) -> WordEvidence:
+    return [(own[0].dataset.word, [each.evidence for each in own]) for own in gathered]

@@ -87,11 +87,11 @@ class Tagger:
         return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
 
     @cached_property
-    def _learned_wordings(self) -> frozenset[str]:
+    def learned_wordings(self) -> frozenset[str]:
         return frozenset(map(wording_of, self.trained_on))
 
     def has_learned(self, line: Line) -> bool:
-        return line.wording in self._learned_wordings
+        return line.wording in self.learned_wordings
 
     def encode(self, lines: Sequence[Line], cached: bool = True) -> Any:
         return encode(self.settings, lines, cached)

@@ -13,12 +13,13 @@ from sense_tagger.report.figures import (
     listed,
 )
 from sense_tagger.report.uses import without_folders
+from sense_tagger.statistics.shares.evidence import Evidence
 from sense_tagger.statistics.shares.parts import Query
 from sense_tagger.statistics.shares.records import Basis, PartEstimate
-from sense_tagger.statistics.shares.sheet import Sheet
 from sense_tagger.words import OTHER_WORD, Word
-from sense_tagger.workspace.blind_order import BLIND, RANDOM
+from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.labels import Labelling
+from sense_tagger.workspace.sample import Sample
 
 _LIBRARIES = ("onnxruntime", "torch", "transformers", "scikit-learn")
 _HEADS = {
@@ -49,15 +50,18 @@ def describe_word(word: Word, query: Query) -> Iterator[str]:
         yield f"Senses were regrouped: {listed(moved)}."
 
 
-def _sampling(sheet: Sheet, part: PartEstimate, labelling: Labelling) -> Iterator[str]:
-    lines, roles = part.lines, {labelling.roles[line] for line in labelling.blind}
+def _sampling(evidence: Evidence, part: PartEstimate, sample: Sample) -> Iterator[str]:
+    lines, roles = part.lines, {sample.roles[line] for line in sample.reached}
     drawn = {
-        BLIND: f"drawn in a stored random order (seed {sheet.seed}) and shown with no pre-label",
-        RANDOM: "imported as a random sample",
+        Role.BLIND: f"drawn at random (seed {evidence.seed}) and shown with no pre-label",
+        Role.RANDOM: "imported as a random sample",
+        Role.REST: "sent in random order with a pre-label",
     }
     if lines.blind:
         how = " or ".join(text for role, text in drawn.items() if role in roles)
-        yield f"The blind sample has {count(lines.blind, 'line')}, {how or 'in random order'}."
+        yield f"The blind sample has {count(lines.blind, 'line')}, {how}."
+        if part.model:
+            yield f"It is stratified by the predictions of ‘{without_folders(part.model)}’."
     if lines.counted:
         other = "other labelled line" if lines.blind else "labelled line"
         yield f"We counted {count(lines.counted, other)} exactly."
@@ -72,28 +76,28 @@ def _sampling(sheet: Sheet, part: PartEstimate, labelling: Labelling) -> Iterato
         yield "The lines are themselves a sample, so the intervals are for what it was drawn from."
 
 
-def _labellers(sheet: Sheet, labelling: Labelling) -> Iterator[str]:
+def _labellers(evidence: Evidence, labelling: Labelling) -> Iterator[str]:
     origins = [label.origin for label in labelling.in_force.values()]
     by_people, by_model = origins.count(HUMAN), origins.count(MODEL_LABELLED)
     given = [f"{by_people:,} came from people"] * bool(by_people)
     given += [f"{by_model:,} are model-labelled"] * bool(by_model)
     if given:
-        yield f"Of all the labels of this word in {sheet.corpus}, {listed(given)}."
-    if versions := listed(sheet.guidelines):
+        yield f"Of all the labels of this word in {evidence.corpus}, {listed(given)}."
+    if versions := listed(evidence.guidelines):
         yield f"The guideline had version {versions}."
 
 
 def describe_corpus(
-    sheet: Sheet, part: PartEstimate, labelling: Labelling, rounds: int, synthetic: bool
+    evidence: Evidence, part: PartEstimate, sample: Sample, rounds: int
 ) -> Iterator[str]:
     size = f" in {count(part.words, 'word')}" if part.words else ""
-    kind = ", which is synthetic text," if synthetic else ""
-    yield f"The corpus {sheet.corpus}{kind} gave {count(part.lines.total, 'line')}{size}."
+    kind = ", which is synthetic text," if sample.dataset.corpus.is_sample else ""
+    yield f"The corpus {evidence.corpus}{kind} gave {count(part.lines.total, 'line')}{size}."
     yield from part.chosen
-    yield from _sampling(sheet, part, labelling)
-    yield from _labellers(sheet, labelling)
+    yield from _sampling(evidence, part, sample)
+    yield from _labellers(evidence, sample.labelling)
     if rounds:
-        yield f"Lines went to Doccano in {count(rounds, 'round')}."
+        yield f"Lines were labelled in {count(rounds, 'round')}."
 
 
 def describe_model(tagger: Tagger) -> str:
@@ -107,13 +111,13 @@ def describe_model(tagger: Tagger) -> str:
 
 
 def describe_analysis(parts: Sequence[PartEstimate], seed: int) -> Iterator[str]:
-    if any(part.lines.blind and part.model for part in parts):
-        yield "A blind sample is stratified by the predicted class."
+    if any(part.lines.blind for part in parts):
+        yield "Each blind line is weighted by its chance of being drawn."
     if any(part.basis == Basis.ESTIMATE for part in parts):
         yield (
-            "Intervals are modified Wilson intervals (Brown, Cai and DasGupta 2001), combined by "
-            "MOVER (Zou, Huang and Zhang 2009), at 95%. They cover the sampling of lines, and not "
-            "mistaken labels or the choice of documents."
+            "Intervals are 95% stratified score intervals, which extend Wilson's; differences "
+            "combine two by MOVER (Zou, Huang and Zhang 2009). They cover the sampling of lines, "
+            "and not mistaken labels or the choice of documents."
         )
     libraries = listed([f"{name} {version(name)}" for name in _LIBRARIES])
     yield (

@@ -1,14 +1,18 @@
 """Lines with their answers, as maps, n-grams and reports show them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, UNSURE, Line
+from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, UNSURE, Label, Line, Prediction
+from sense_tagger.loop.answers import Answerer
+from sense_tagger.model.tagger import Tagger
 from sense_tagger.words import Word
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.index import read_summaries
 
 Level = Literal["group", "sense"]
 LEVELS: tuple[Level, ...] = ("group", "sense")
@@ -67,7 +71,7 @@ def check_level(level: str) -> None:
         raise SenseTaggerError(f"Lines cannot be divided by '{level}'; choose group or sense.")
 
 
-def make_use(
+def _use(
     word: Word,
     line: Line,
     senses: Collection[str],
@@ -84,6 +88,32 @@ def make_use(
     group = groups.pop() if len(groups) == 1 else SEVERAL_GROUPS
     coarse = group if group == SEVERAL_GROUPS else f"{group}, sense not given"
     return Use(line, group, next(iter(senses)) if len(senses) == 1 else coarse, source)
+
+
+def read_uses(
+    dataset: Dataset,
+    lines: Sequence[Line],
+    tagger: Tagger | None,
+    text: bool | None = None,
+    group_of: Mapping[str, str] | None = None,
+) -> CorpusUses:
+    """`group_of` regroups senses."""
+    word, groups = dataset.word, group_of or dataset.word.group_of
+
+    def use_of(line: Line, answer: Label | Prediction | None) -> Use:
+        if isinstance(answer, Label):
+            return _use(word, line, answer.senses, answer.origin, answer.group, groups)
+        if answer:
+            return _use(word, line, word.senses_called[answer.sense], MODEL, None, groups)
+        return Use(line, NO_ANSWER, NO_ANSWER, NO_ANSWER)
+
+    summaries = read_summaries(dataset.workspace, dataset.corpus)
+    return CorpusUses(
+        dataset.corpus.name,
+        [use_of(line, answer) for line, answer, _ in Answerer(dataset, tagger).answer(lines)],
+        Shown.choose(dataset.licensed, text),
+        {key: without_folders(each.meta.get("title", key)) for key, each in summaries.items()},
+    )
 
 
 def in_order(word: Word, level: Level, answers: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """95% intervals for proportions, and ways to combine them. Counts may be arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import hypot
 from statistics import NormalDist
@@ -33,13 +34,18 @@ def ratio(above: ArrayLike, below: ArrayLike, undefined: float = 0.0) -> np.ndar
     return np.divide(above, below, out=np.full(above.shape, undefined), where=below != 0)
 
 
+def poisson_low(hits: np.ndarray) -> np.ndarray:
+    """The lower limit of a count of up to three."""
+    return np.interp(hits, range(4), _POISSON_LIMITS)
+
+
 def wilson_low(hits: ArrayLike, size: ArrayLike) -> np.ndarray:
     """The lower limit of a modified Wilson interval (after Brown, Cai and DasGupta 2001)."""
     hits, size = np.asarray(hits, float), np.asarray(size, float)
     spread = np.sqrt(np.maximum(ratio(hits * (size - hits), size), 0) + Z**2 / 4)
     wilson = (hits + Z**2 / 2 - Z * spread) / (size + Z**2)
     # Wilson's own limit is too high just above zero.
-    poisson = ratio(np.interp(hits, range(4), _POISSON_LIMITS), size)
+    poisson = ratio(poisson_low(hits), size)
     return np.where(hits <= 3, np.minimum(poisson, wilson), wilson).clip(min=0)
 
 
@@ -47,7 +53,7 @@ def wilson_high(hits: ArrayLike, size: ArrayLike) -> np.ndarray:
     return 1 - wilson_low(np.subtract(size, hits), size)
 
 
-def proportion(hits: int, size: int) -> Interval:
+def proportion(hits: float, size: float) -> Interval:
     return Interval(hits / size, float(wilson_low(hits, size)), float(wilson_high(hits, size)))
 
 
@@ -66,3 +72,20 @@ def _arms(figure: Interval) -> tuple[float, float]:
     if figure.low is None or figure.high is None:
         return 0, 0
     return figure.value - figure.low, figure.high - figure.value
+
+
+def clearly_commoner(inside: Sequence[bool], outside: Sequence[bool]) -> bool:
+    """Whether a trait is commoner in a sample than elsewhere, by 5 points and 3 standard errors."""
+    if not inside or not outside:
+        return False
+    return sum(inside) / len(inside) - sum(outside) / len(outside) > 0.05 + 1.5 / len(inside) ** 0.5
+
+
+def effective_size(weights: np.ndarray) -> float:
+    """The size of a simple random sample that is as precise as this weighted one (Kish 1965)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
+
+
+def weighted_proportion(hits: np.ndarray, weights: np.ndarray) -> Interval:
+    size = effective_size(weights)
+    return proportion(float(np.average(hits, weights=weights)) * size, size)

@@ -22,6 +22,7 @@ from sense_tagger.workspace.corpora import (
     SAMPLE,
     known_corpora,
     known_corpus,
+    mark_complete,
     mark_random,
     register,
 )
@@ -102,9 +103,13 @@ def add_corpus(
     *,
     columns: str | None = None,
     encoding: str | None = None,
+    complete: bool | None = None,
     workspace: WorkspacePath = None,
 ) -> AddedCorpus:
-    """Read a file, folder or archive as the corpus `name`. Labels under that name are kept."""
+    """Read a file, folder or archive as the corpus `name`. Labels under that name are kept.
+
+    `complete` says that a concordance has every hit, and so is no sample of a larger corpus.
+    """
     path, name = Path(path).expanduser(), name.strip()
     if not name or name.lower() == SAMPLE.lower():
         raise SenseTaggerError(f"'{name}' cannot name a corpus of yours; choose another name.")
@@ -123,6 +128,9 @@ def add_corpus(
             reading = replace(reading, genre=ACPROSE)
         corpus = register(store, name, path, reading)
         mark_random(store, corpus, False)
+        # What was said of one file does not hold for another.
+        as_before = bool(earlier and earlier.complete and earlier.path == corpus.path)
+        mark_complete(store, corpus, as_before if complete is None else complete)
         update_index(store, corpus)
         size = corpus_size(store, corpus)
         if not size.documents or size.words == 0:

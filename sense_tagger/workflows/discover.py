@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from sense_tagger.annotation.doccano.servers import Servers
-from sense_tagger.annotation.rounds import OpenRound, Plan, plan_for, synchronise
-from sense_tagger.arguments import as_list
+from sense_tagger.annotation.plans import Plan, plan_for
+from sense_tagger.annotation.rounds import OpenRound, synchronise, team_for
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.discovery import Clustering, Uses, describe_uses, distinct, suggest_k
@@ -22,19 +22,18 @@ from sense_tagger.learning.scores import Accuracy, accuracy_of
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.learning.telling_words import telling_words
 from sense_tagger.lines import Label, Line
+from sense_tagger.loop.runs import no_labels
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Sense, Word
-from sense_tagger.workflows.training import no_labels
-from sense_tagger.workflows.words import new_word
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.index import corpus_size, read_lines
-from sense_tagger.workspace.labels import read_labelling
-from sense_tagger.workspace.opening import CorpusName, check_outside, only_word, open_corpus
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.opening import CorpusName, check_outside, only_one, open_corpus
 from sense_tagger.workspace.rounds import Kind
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.word_edits import new_word
 from sense_tagger.workspace.word_files import save_word
 
 MOST_LINES = 10_000
@@ -71,31 +70,34 @@ class Discovery:
     rounds: list[OpenRound] = field(default_factory=list)
 
 
-def _open(workspace: Workspace, name: CorpusName, word: str | None) -> tuple[Corpus, Word]:
+def _open(workspace: Workspace, name: CorpusName, word: str | None) -> Dataset:
     """A word that the workspace lacks is made, and kept if the corpus has it."""
     with ExitStack() as undo:
         word = word and " ".join(word.split())
         if word and word.lower() not in (each.name.lower() for each in workspace.words()):
             undo.callback(save_word(workspace, made := new_word(word)).unlink)
             log.info("Looking for the new word '%s' as: %s.", word, ", ".join(made.forms))
-        corpus, present = open_corpus(workspace, name, word)
+        datasets = open_corpus(workspace, name, word)
         undo.pop_all()
-    return corpus, only_word(present)
+    return only_one(datasets)
 
 
-def _lines_to_cluster(workspace: Workspace, corpus: Corpus, word: Word) -> list[Line]:
-    lines = steady_sample(read_lines(workspace, corpus, [word]), MOST_LINES)
-    if (total := corpus_size(workspace, corpus).lines[word.name]) > len(lines):
+def _lines_to_cluster(dataset: Dataset) -> list[Line]:
+    lines = steady_sample(dataset.lines(), MOST_LINES)
+    if (total := dataset.size) > len(lines):
         log.info("Clustering a random %s of the %s lines.", f"{len(lines):,}", f"{total:,}")
     return lines
 
 
-def _test_labels(workspace: Workspace, name: CorpusName, word: Word) -> list[Label]:
-    corpus, _ = open_corpus(workspace, name, word.name)
-    in_force = read_labelling(workspace, corpus, word).in_force.values()
+def _test_labels(
+    workspace: Workspace, name: CorpusName, word: Word
+) -> tuple[list[Label], np.ndarray]:
+    """With their weights."""
+    (dataset,) = open_corpus(workspace, name, word.name)
+    in_force = (sample := Sample(dataset)).labelling.in_force.values()
     if labels := [label for label in in_force if word.label_group(label)]:
-        return labels
-    raise no_labels([corpus], f"labels of '{word.name}'")
+        return labels, sample.weights(labels)
+    raise no_labels([dataset], f"labels of '{word.name}'")
 
 
 def _clusters(
@@ -126,30 +128,29 @@ def _clusters(
         )
 
 
-def _send(
-    workspace: Workspace, corpus: Corpus, word: Word, clusters: Sequence[Cluster], plan: Plan
-) -> list[OpenRound]:
+def _send(dataset: Dataset, clusters: Sequence[Cluster], plan: Plan) -> list[OpenRound]:
     from sense_tagger.loop.next_round import NextRound
 
-    servers = Servers(workspace)
-    if waiting := synchronise(workspace, servers, corpus, word):
+    word, servers = dataset.word, Servers(dataset.workspace)
+    if waiting := synchronise(dataset, servers):
         log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
         return waiting
-    servers.annotators(plan.server, plan.annotators)
+    team_for(servers, plan)
     if not word.senses:
         hints = ([*c.substitutes[:3], *c.neighbours[:3], *c.telling_words[:4]] for c in clusters)
         senses = (Sense(c.name, c.name, ", ".join(h)) for c, h in zip(clusters, hints, strict=True))
-        file = save_word(workspace, word := replace(word, senses=tuple(senses)))
+        file = save_word(dataset.workspace, word := replace(word, senses=tuple(senses)))
         log.info(
             "Each cluster is now a sense in %s. Name them at any time with: sense-tagger word add "
             "%s --rename cluster-1=NAME",
             file,
             shlex.quote(word.name),
         )
-    next_round = NextRound(workspace, corpus, word, plan, None)
+    next_round = NextRound(dataset := replace(dataset, word=word), plan, None)
     typical = [line for cluster in clusters for line in cluster.typical]
     next_round.add_training(typical, Kind.TYPICAL, pre_labelled=False)
-    return next_round.send(servers)
+    next_round.store(servers)
+    return synchronise(dataset, servers)
 
 
 def discover(
@@ -179,14 +180,15 @@ def discover(
         check_suffix(Path(output))
     method = choose_method(preset, seed)
     with using_device(device), open_workspace(workspace) as store:
-        found, studied = _open(store, corpus, word)
+        dataset = _open(store, corpus, word)
+        found, studied = dataset.corpus, dataset.word
         check_outside([found], output)
-        lines = _lines_to_cluster(store, found, studied)
+        lines = _lines_to_cluster(dataset)
         # Blind labels measure, and so must not help anyone to choose senses or settings.
-        labels = read_labelling(store, found, studied).training
+        labels = Sample(dataset).training
         if test and not any(label.senses for label in labels.values()):
-            raise no_labels([found], f"labels of '{studied.name}' to name clusters by")
-        tested = _test_labels(store, test, studied) if test else []
+            raise no_labels([dataset], f"labels of '{studied.name}' to name clusters by")
+        tested, weights = _test_labels(store, test, studied) if test else ([], None)
         uses = describe_uses(method, studied, lines, [x.line for x in tested], substitutes)
         if distinct(uses.points) < (k or 2):
             raise SenseTaggerError(
@@ -202,7 +204,13 @@ def discover(
             for number, label in zip(nearest, tested, strict=True)
         ]
         result = Discovery(
-            found.name, studied.name, len(lines), len(clusters), not k, clusters, accuracy_of(right)
+            found.name,
+            studied.name,
+            len(lines),
+            len(clusters),
+            not k,
+            clusters,
+            accuracy_of(right, weights),
         )
         if output:
             rows = (
@@ -212,6 +220,6 @@ def discover(
             )
             write_table(Path(output), (*LINE_COLUMNS, "cluster", "rank"), rows)
         if send:
-            plan = plan_for(store, found, studied, url, annotators=as_list(annotators) or None)
-            result.rounds.extend(_send(store, found, studied, clusters, plan))
+            plan = replace(plan_for(dataset, url=url, annotators=annotators), sheet=None)
+            result.rounds.extend(_send(dataset, clusters, plan))
         return result

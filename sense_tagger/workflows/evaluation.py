@@ -11,7 +11,7 @@ from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import is_feature_file, read_features
 from sense_tagger.learning.methods import Method, choose_method, tied_to
-from sense_tagger.learning.scores import Scores, right_groups, score
+from sense_tagger.learning.scores import Scores, right_groups
 from sense_tagger.loop.runs import (
     Run,
     between,
@@ -119,28 +119,29 @@ def evaluate(
                 _runs_on_features(store, method, Path(corpus).expanduser(), test, words),
             )
         else:
-            found, present = open_corpus(store, corpus, words)
-            scored_on, tested = open_corpus(store, test, words) if test else (found, present)
-            check_outside([found, scored_on], errors)
-            name, runs = found.name, []
-            for word in present:
+            datasets = open_corpus(store, corpus, words)
+            tested = open_corpus(store, test, words) if test else datasets
+            check_outside([datasets[0].corpus, tested[0].corpus], errors)
+            name, runs, by_word = datasets[0].corpus.name, [], {t.word.name: t for t in tested}
+            for dataset in datasets:
+                word = dataset.word
                 has_head = not model or word.name in model_words(store, model)
-                if not (has_head and word in tested and decided_labels(store, found, word)):
+                if not (has_head and word.name in by_word and decided_labels(dataset)):
                     continue
                 own = tied_to(load_tagger(store, word, BUNDLED)) if from_bundled else method
                 if model:
-                    runs.append(score_model(store, found, word, model))
+                    runs.append(score_model(dataset, model))
                 elif test:
-                    runs.append(between(store, own, found, scored_on, word))
+                    runs.append(between(own, dataset, by_word[word.name]))
                 else:
-                    runs.append(within(store, own, found, word))
-                qualify(store, scored_on, runs[-1])
+                    runs.append(within(own, dataset))
+                qualify(by_word[word.name], runs[-1])
     results = [
         WordEvaluation(
             **vars(scores), word=r.word.name, method=r.method, blind=r.blind, notes=r.notes
         )
         for r in runs
-        if (scores := score(r.word, r.labels, r.probabilities))
+        if (scores := r.scores())
     ]
     if not results:
         raise SenseTaggerError(

@@ -4,33 +4,42 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
-from sense_tagger.annotation.importing.decisions import LABEL_FIELDS, is_prediction, is_yes
-from sense_tagger.annotation.importing.entries import Entry, EntryReader
+from sense_tagger.annotation.exported_draws import pack_draws
+from sense_tagger.annotation.importing.decisions import LABEL_FIELDS, is_prediction
+from sense_tagger.annotation.importing.entries import (
+    Entry,
+    EntryReader,
+    knowing_new_senses,
+    senses_given,
+)
 from sense_tagger.annotation.importing.placing import Placer
-from sense_tagger.annotation.importing.roles import give_roles, unmark_random
 from sense_tagger.annotation.importing.row_words import is_of_another_word, new_words
 from sense_tagger.annotation.importing.sifting import Sieve, contradictions
+from sense_tagger.annotation.importing.storing import store_import
 from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout, header_names
 from sense_tagger.corpus.labelling_tools import is_tool_table
-from sense_tagger.corpus.results import EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
+from sense_tagger.corpus.results import DRAWS, EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
 from sense_tagger.corpus.rows import RowProblem, TableRow, read_rows
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL_LABELLED
+from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix, read_table, write_table
-from sense_tagger.workspace.blind_order import read_roles
 from sense_tagger.workspace.corpora import (
     known_corpora,
     mark_licensed,
-    mark_random,
     names_licensed_file,
     resolve_corpus,
 )
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.index import corpus_size, read_cells
-from sense_tagger.workspace.labels import add_labels, read_labels
+from sense_tagger.workspace.labels import labelled_words, read_labels
 from sense_tagger.workspace.opening import CorpusName, CorpusNames, WordNames, check_outside
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 from sense_tagger.workspace.word_files import save_word
 
@@ -49,6 +58,8 @@ class Imported:
     by_corpus: dict[str, Counter[str]] = field(default_factory=dict)
     new_lines: int = 0
     already_stored: int = 0
+    # Answers that replace another from an earlier file, where neither file names its annotator.
+    replaced: int = 0
     predictions: int = 0
     unlabelled: int = 0
     of_other_words: int = 0
@@ -84,18 +95,22 @@ def import_labels(
         raise SenseTaggerError(f"'{origin}' is no origin; give {HUMAN} or {MODEL_LABELLED}.")
     if not str(corpus).strip():
         raise SenseTaggerError("The corpus has no name; give one before the file.")
-    table = _read_label_table(file, columns, encoding)
+    whole_table = _read_label_table(file, columns, encoding)
+    table = [row for row in whole_table if row.line_id or not row.document.cells.get(DRAWS)]
     result = Imported(len(table), predictions=sum(map(is_prediction, table)))
     with open_workspace(workspace) as store, ExitStack() as undo, store.transaction():
         known = store.words()
         for new in new_words(table, known, word) if result.predictions < len(table) else ():
             result.new_words[new.name] = path = save_word(store, new)
             undo.callback(path.unlink)
-        rows = [row for row in table if not is_prediction(row)]
-        rows = [row for row in rows if not (word and is_of_another_word(row, word, known))]
-        result.of_other_words = len(table) - result.predictions - len(rows)
-        if rows:
-            placer = Placer(store, str(corpus))
+        own = [row for row in table if not (word and is_of_another_word(row, word, known))]
+        result.of_other_words = (
+            len(table) - result.predictions - sum(not is_prediction(r) for r in own)
+        )
+        if not all(map(is_prediction, own)):
+            # In a sample, a row that still has the model's answer is one that was left blank.
+            rows = [row for row in own if random or not is_prediction(row)]
+            placer = Placer(store, str(corpus), rows)
             wanted = store.words(word)[0] if word else None
             reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin)
             entries = _read_entries(reader, result)
@@ -104,11 +119,19 @@ def import_labels(
                 raise SenseTaggerError(
                     f"No row of {file} can be used (row {first.row}: {first.cause})."
                 )
-            added = _sift(Sieve(store, bool(annotator)), entries, result)
-            _store(store, placer, entries, added, random, result)
-            if placer.corpus and result.new_lines and names_licensed_file(Path(file)):
-                mark_licensed(store, placer.corpus)
+            added = _sift(Sieve(bool(annotator), senses_given(entries)), entries, result)
+            new_lines = placer.store_new_lines()
+            store_import(store, whole_table, reader.placed, entries, added, new_lines, random)
+            _count(placer, added, new_lines, result)
+            for name in new_lines if names_licensed_file(Path(file)) else ():
+                mark_licensed(store, known_corpora(store)[name])
         undo.pop_all()
+    if result.replaced:
+        log.warning(
+            "This file replaces %d answers of an earlier one, as neither names its annotator. If "
+            "they are two people's, import each again with --annotator NAME.",
+            result.replaced,
+        )
     return result
 
 
@@ -133,14 +156,14 @@ def _read_entries(reader: EntryReader, result: Imported) -> list[Entry]:
             if entry := reader.read(row):
                 entries.append(entry)
             else:
-                result.unlabelled += 1
+                result.unlabelled += not is_prediction(row)
         except RowProblem as problem:
-            result.unused.append(UnusedRow(row.number, str(problem)))
+            result.unused += [UnusedRow(row.number, str(problem))] * (not is_prediction(row))
     contradicted = {
         id(entry): UnusedRow(entry.row.number, why) for entry, why in contradictions(entries)
     }
     result.unused += contradicted.values()
-    return [entry for entry in entries if id(entry) not in contradicted]
+    return knowing_new_senses([entry for entry in entries if id(entry) not in contradicted])
 
 
 def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entry]:
@@ -149,6 +172,7 @@ def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entr
         try:
             if sieve.is_new(entry):
                 added.append(entry)
+                result.replaced += sieve.replaces_unnamed(entry)
             else:
                 result.already_stored += 1
         except RowProblem as problem:
@@ -157,32 +181,14 @@ def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entr
     return added
 
 
-def _store(
-    workspace: Workspace,
-    placer: Placer,
-    entries: Sequence[Entry],
-    added: Sequence[Entry],
-    random: bool,
-    result: Imported,
+def _count(
+    placer: Placer, added: Sequence[Entry], new_lines: Counter[str], result: Imported
 ) -> None:
-    result.added, result.new_lines = len(added), placer.store_new_lines()
+    result.added, result.new_lines = len(added), new_lines.total()
     for entry in added:
-        add_labels(workspace, entry.corpus.name, [entry.label])
-        result.by_corpus.setdefault(entry.corpus.name, Counter())[entry.word.name] += 1
+        result.by_corpus.setdefault(entry.dataset.corpus.name, Counter())[entry.word.name] += 1
         result.outside_corpus += entry.label.line.id in placer.outside
         result.unknown_senses.update([entry.unknown_sense] if entry.unknown_sense else [])
-    if placer.corpus and result.new_lines and not random:
-        sources = {(entry.row["corpus"], is_yes(entry.row["random_corpus"])) for entry in entries}
-        # The export of one random sample is that sample again.
-        if len(sources) == 1 and sources.pop()[1] and _lines(workspace, placer) == result.new_lines:
-            mark_random(workspace, placer.corpus)
-        else:
-            unmark_random(workspace, placer.corpus)
-    give_roles(workspace, entries, added, random)
-
-
-def _lines(workspace: Workspace, placer: Placer) -> int:
-    return sum(corpus_size(workspace, placer.corpus).lines.values()) if placer.corpus else 0
 
 
 def export_labels(
@@ -203,8 +209,7 @@ def export_labels(
         named = dict.fromkeys(resolve_corpus(store, name) for name in as_list(corpora))
         chosen = list(named or known_corpora(store).values())
         # A label whose word has lost its file must stop the export, not drop out of it.
-        labelled = [row[0] for row in store.execute("SELECT DISTINCT word FROM labels")]
-        chosen_words = store.words(words or labelled)
+        chosen_words = store.words(words or labelled_words(store))
         cells = {corpus: read_cells(store, corpus) for corpus in chosen}
         own = OwnColumns(row for by_line in cells.values() for row in by_line.values())
 
@@ -212,12 +217,26 @@ def export_labels(
             for corpus in chosen:
                 about = (corpus.random, corpus_size(store, corpus).licensed)
                 for word in chosen_words:
-                    roles = read_roles(store, corpus, word)
-                    for label in read_labels(store, corpus, word):
+                    dataset = Dataset(store, corpus, word)
+                    roles, labels = Sample(dataset).roles, read_labels(dataset)
+                    source = corpus.name
+                    for label, draws in zip_longest(labels, pack_draws(dataset) if labels else ()):
+                        if not label:
+                            # The draws of a large corpus can take more cells than it has labels.
+                            only = {"corpus": source, "word": word.name, DRAWS: draws}
+                            yield (*map(only.get, EXPORT_COLUMNS), *own.cells({}))
+                            continue
                         origins[label.origin] += 1
                         kept = cells[corpus].get(label.line.id, {})
-                        ours = label_cells(label, word, kept.get(FROM_CORPUS, corpus.name))
-                        yield (*ours, roles.get(label.line.id), *about, *own.cells(kept))
+                        source = kept.get(FROM_CORPUS, corpus.name)
+                        role = str(roles.get(label.line.id, Role.TRAINING))
+                        yield (
+                            *label_cells(label, word, source),
+                            role,
+                            *about,
+                            draws,
+                            *own.cells(kept),
+                        )
 
         write_table(output, (*EXPORT_COLUMNS, *own.header), rows())
     return Exported(str(output), origins.total(), dict(origins))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.learning.telling_words import telling_words
+from sense_tagger.loop.runs import no_labels
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.tagger import allowed_outputs
-from sense_tagger.workflows.training import no_labels
-from sense_tagger.workspace.labels import training_labels
 from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
+from sense_tagger.workspace.sample import own_training_labels
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 
@@ -37,9 +37,9 @@ def markers(
             f"The preset {preset} reads no bag of words; choose from centroid-1 to centroid-6."
         )
     with open_workspace(workspace) as store:
-        source, present = open_corpus(store, corpus, words)
-        for word in present:
-            if not (labels := training_labels(store, [source], word)):
+        for dataset in (datasets := open_corpus(store, corpus, words)):
+            word, labels = dataset.word, own_training_labels(dataset)
+            if not labels:
                 continue
             outputs = method.outputs(word, [label.senses for label in labels])
             members = allowed_outputs(word, outputs, (label.senses for label in labels))
@@ -49,5 +49,5 @@ def markers(
                 name = groups.get(frozenset(senses), "|".join(senses))
                 found.append(Markers(word.name, name, int(size), terms))
     if not found:
-        raise no_labels([source])
+        raise no_labels(datasets)
     return found

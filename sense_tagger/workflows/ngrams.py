@@ -7,20 +7,18 @@ from pathlib import Path
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, Line
-from sense_tagger.loop.answers import read_uses
+from sense_tagger.loop.models import model_for
 from sense_tagger.model.device import using_device
 from sense_tagger.report.ngrams import Ngrams, count_ngrams
-from sense_tagger.report.uses import Level, check_level, in_order
+from sense_tagger.report.uses import Level, check_level, in_order, read_uses
 from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Word
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import (
     CorpusNames,
     WordNames,
     check_outside,
-    open_for_model,
+    open_corpora,
 )
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
@@ -84,19 +82,18 @@ def ngrams(
         check_suffix(Path(output))
     tables, predicted = list[Ngrams](), 0
     with using_device(device), open_workspace(workspace) as store:
-        for word, holding in open_for_model(store, corpora, words, model if by else None):
-            check_outside(holding, output)
+        for datasets in open_corpora(store, corpora, words, model if by else None):
+            check_outside((each.corpus for each in datasets), output)
             divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
-            for corpus in holding:
-                lines = list(read_lines(store, corpus, [word]))
+            for dataset in datasets:
+                lines = list(dataset.lines())
                 if not by:
-                    divided[""][corpus.name] = lines
+                    divided[""][dataset.corpus.name] = lines
                     continue
-                tagger = current_tagger(store, corpus, word, model)
-                for use in read_uses(store, corpus, word, lines, tagger).uses:
-                    divided[use.answer(by)][corpus.name].append(use.line)
+                for use in read_uses(dataset, lines, model_for(dataset, model)).uses:
+                    divided[use.answer(by)][dataset.corpus.name].append(use.line)
                     predicted += use.source == MODEL
-            tables += _tables(word, divided, by, n, top)
+            tables += _tables(datasets[0].word, divided, by, n, top)
     if output:
         _write(Path(output), tables, by)
     return NgramTables(n, by, tables, predicted, str(output) if output else None)

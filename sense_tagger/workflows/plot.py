@@ -1,41 +1,33 @@
 """`plot`: a word's lines in two dimensions, as a picture or a page."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
 from sense_tagger.learning.methods import choose_method
-from sense_tagger.loop.answers import read_uses
+from sense_tagger.loop.models import model_for
 from sense_tagger.model.device import using_device
-from sense_tagger.model.features import Features, encode
 from sense_tagger.model.tagger import encoder_of
 from sense_tagger.report.maps import picture
 from sense_tagger.report.maps.projection import (
     UNLABELLED_POINTS,
     Panel,
     WordMap,
-    project,
+    map_word,
     sample_lines,
 )
-from sense_tagger.report.methods import encoder_name
 from sense_tagger.report.page import PAGE_SUFFIXES, write_map_page
-from sense_tagger.report.uses import CorpusUses, Level, Shown, check_level
+from sense_tagger.report.uses import Level, Shown, check_level, read_uses
 from sense_tagger.tables.table import check_suffix
-from sense_tagger.words import Word
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workspace.index import read_lines
 from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import (
     CorpusNames,
     WordNames,
     check_outside,
-    open_for_model,
+    open_corpora,
 )
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
@@ -57,17 +49,6 @@ class Plot:
     panels: list[Plotted]
     # The corpora whose lines a page leaves out.
     withheld: list[str]
-
-
-def map_word(
-    word: Word, drawn: Sequence[CorpusUses], totals: Sequence[int], features: Features
-) -> WordMap:
-    """One PCA for all the corpora, so that their panels can be compared."""
-    lines = [use.line for each in drawn for use in each.uses]
-    points, explained = project(encode(features, lines))
-    parts = np.split(points, np.cumsum([len(each.uses) for each in drawn])[:-1])
-    panels = [Panel(*each) for each in zip(drawn, parts, totals, strict=True)]
-    return WordMap(word, panels, explained, encoder_name(features))
 
 
 def _summary(found: WordMap, panel: Panel) -> Plotted:
@@ -99,16 +80,17 @@ def plot(
     check_level(by)
     method, maps = choose_method(preset), []
     with using_device(device), open_workspace(workspace) as store:
-        for word, holding in open_for_model(store, corpora, words, model):
-            check_outside(holding, output)
+        for datasets in open_corpora(store, corpora, words, model):
+            check_outside((each.corpus for each in datasets), output)
+            word = datasets[0].word
             drawn, totals, features = [], [], method.features(word)
-            for corpus in holding:
-                lines = list(read_lines(store, corpus, [word]))
-                labelled = read_labelling(store, corpus, word).in_force
+            for dataset in datasets:
+                lines = list(dataset.lines())
+                labelled = read_labelling(dataset).in_force
                 if chosen := sample_lines(lines, labelled, max(sample, 0), seed):
-                    tagger = current_tagger(store, corpus, word, model)
+                    tagger = model_for(dataset, model)
                     features = features if preset else encoder_of(tagger, word)
-                    drawn.append(read_uses(store, corpus, word, chosen, tagger, text))
+                    drawn.append(read_uses(dataset, chosen, tagger, text))
                     totals.append(len(lines))
             if drawn:
                 maps.append(map_word(word, drawn, totals, features))

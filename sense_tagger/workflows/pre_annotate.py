@@ -1,15 +1,16 @@
-"""`pre-annotate`: tag a corpus, and send a round of it to Doccano."""
+"""`pre-annotate`: tag a corpus, and send a round of it to Doccano or to a sheet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from sense_tagger.annotation.doccano.servers import OWN, Servers
-from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
-from sense_tagger.arguments import as_list
-from sense_tagger.errors import SenseTaggerError
+from sense_tagger.annotation.plans import keep_plan, plan_for
+from sense_tagger.annotation.rounds import OpenRound, synchronise
+from sense_tagger.loop.delivery import deliver
+from sense_tagger.loop.progress import Progress
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
-from sense_tagger.statistics.shares.parts import Query
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
@@ -19,12 +20,15 @@ from sense_tagger.workspace.store import WorkspacePath, open_workspace
 class Rounds:
     corpus: str
     rounds: list[OpenRound]
+    # For each word that had no round open.
+    progress: list[Progress]
 
 
 def pre_annotate(
     corpus: CorpusName,
     words: WordNames = None,
     *,
+    output: str | Path | None = None,
     n: int | None = None,
     blind: int | None = None,
     senses: bool | None = None,
@@ -43,53 +47,58 @@ def pre_annotate(
 ) -> Rounds:
     """Send a round for each word that has none open. An option left None is as last time.
 
-    With a `margin` in points, it sends the blind lines that `estimate` still needs with the same
-    `by` and `where`, whether or not a round is open.
+    With `output`, the round is a spreadsheet. Once rounds have begun, a `margin` in points sends
+    at once the blind lines that `estimate` still needs with the same `by` and `where`, whether or
+    not a round is open.
     """
-    if ((by or where) and margin is None) or (margin is not None and (send_all or n or blind)):
-        raise SenseTaggerError(
-            "--margin chooses the lines itself, and --by and --where only go with it; give "
-            "--margin, and leave out -n, --blind and --all."
-        )
-    query = None if margin is None else Query().changed(by=by, where=where, margin=margin)
+    has_aim = margin is not None or bool(by or where)
     with using_device(device), open_workspace(workspace) as store:
-        found, present = open_corpus(store, corpus, words, or_sample=True)
-        servers, rounds = Servers(store), []
-        for word in present:
+        datasets, servers = open_corpus(store, corpus, words, or_sample=True), Servers(store)
+        found, planned = Rounds(datasets[0].corpus.name, [], []), []
+        for dataset in datasets:
             plan = plan_for(
-                store,
-                found,
-                word,
-                url,
+                dataset,
+                url=url,
+                output=output,
+                margin=margin,
+                by=by,
+                where=where,
                 n=n,
                 blind=blind,
                 senses=senses,
-                annotators=as_list(annotators) or None,
+                annotators=annotators,
                 overlap=overlap,
                 readers=readers,
                 adjudicator=adjudicator,
             )
-            # Our own server starts while we tag. Another's is asked first, in case it refuses.
-            servers.own.launch() if plan.server == OWN else servers.connect(plan.server)
-            waiting = synchronise(store, servers, found, word)
-            if waiting and not (send_all or query):
-                log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
-            else:
-                # Imported here so that pointing to an open round loads no machine learning.
-                from sense_tagger.loop.margin import draws_for_margin
-                from sense_tagger.loop.next_round import NextRound
-                from sense_tagger.workflows.training import current_tagger
+            if not output and not plan.sheet:
+                # Our own server starts while we tag. Another's is asked first, in case it refuses.
+                servers.own.launch() if plan.server == OWN else servers.connect(plan.server)
+            if (waiting := synchronise(dataset, servers)) and not (send_all or has_aim):
+                log.info(
+                    "A round of '%s' is still open, so it has no new lines.", dataset.word.name
+                )
+                if output:
+                    keep_plan(dataset, plan)
+                    planned.append((dataset, plan))
+                else:
+                    found.rounds.extend(waiting)
+                continue
+            # Imported here so that pointing to an open round loads no machine learning.
+            from sense_tagger.loop.models import model_for
+            from sense_tagger.loop.next_round import NextRound
+            from sense_tagger.loop.planning import Planner
 
-                tagger = current_tagger(store, found, word, model)
-                next_round = NextRound(store, found, word, plan, tagger)
-                if query:
-                    for size, among in draws_for_margin(store, found, word, tagger, query):
-                        next_round.add_blind(size, among)
-                elif not waiting:
-                    next_round.add_uncertain(plan.n)
-                    next_round.add_blind(plan.blind)
+            plan = plan if output else replace(plan, sheet=None)
+            planner = Planner(next_round := NextRound(dataset, plan, model_for(dataset, model)))
+            if send_all or bool(n or blind) or not planner.done:
+                planner.fill(at_once=has_aim, only_blind=bool(waiting))
                 if send_all:
                     next_round.add_the_rest()
-                waiting = next_round.send(servers)
-            rounds += waiting
-        return Rounds(found.name, rounds)
+                next_round.store(servers)
+                planned.append((dataset, plan))
+            else:
+                keep_plan(dataset, plan)
+            found.progress.append(planner.progress())
+        found.rounds.extend(deliver(planned, servers))
+        return found

@@ -8,7 +8,7 @@ from pathlib import Path
 from sense_tagger.files import written_whole
 from sense_tagger.learning.methods import Method
 from sense_tagger.lines import MODEL
-from sense_tagger.loop.answers import read_uses
+from sense_tagger.loop.evidence import Gathered, evidence_of, gather_evidence
 from sense_tagger.model.device import using_device
 from sense_tagger.model.features import Features
 from sense_tagger.model.tagger import encoder_of
@@ -18,25 +18,22 @@ from sense_tagger.report.content import Chapter, Content, Makeup, document_facts
 from sense_tagger.report.figures import (
     listed,
 )
-from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, sample_lines
+from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, map_word, sample_lines
 from sense_tagger.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
-from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, without_folders
+from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, read_uses, without_folders
+from sense_tagger.statistics.shares.findings import estimate_words
 from sense_tagger.statistics.shares.parts import Query, choose, fields_elsewhere
 from sense_tagger.statistics.shares.questions import questions_for
 from sense_tagger.statistics.shares.records import WordEstimate
-from sense_tagger.statistics.shares.sheet import Sheet
 from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Word
-from sense_tagger.workflows.estimate import estimate_from, gather_evidence
-from sense_tagger.workflows.plot import map_word
-from sense_tagger.workflows.training import current_tagger
 from sense_tagger.workspace.corpora import Corpus, known_corpora
-from sense_tagger.workspace.index import corpus_size, read_lines, read_summaries
-from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.index import corpus_size, read_summaries
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusNames, WordNames, check_outside
 from sense_tagger.workspace.rounds import count_states
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 _DOCUMENTS_LISTED = 30
@@ -78,28 +75,25 @@ def _map(word: Word, corpora: Sequence[CorpusUses], features: Features, method: 
 
 
 def _chapter(
-    workspace: Workspace,
-    word: Word,
-    sheets: Sequence[Sheet],
+    gathered: Sequence[Gathered],
     found: WordEstimate,
     query: Query,
     text: bool | None,
-    model: ModelName,
     method: Method,
 ) -> Chapter:
+    word, every = gathered[0].dataset.word, [each.evidence for each in gathered]
     wholes = {part.corpus: part for part in found.parts if part.part is None}
     group_of = questions_for(word, query.regroup).groups[0].class_of
-    corpora, uses, taggers, paragraphs = [], [], {}, [methods.describe_word(word, query)]
-    for sheet in (sheet for sheet in sheets if sheet.corpus in wholes):
-        corpora.append(corpus := known_corpora(workspace)[sheet.corpus])
-        about = (workspace, corpus, word)
-        parts, _ = choose(sheet, query, fields_elsewhere(sheet, sheets, query))
+    datasets, uses, taggers, paragraphs = [], [], {}, [methods.describe_word(word, query)]
+    for dataset, tagger, evidence in (x for x in gathered if x.evidence.corpus in wholes):
+        parts, _ = choose(evidence, query, fields_elsewhere(evidence, every, query))
         chosen = {row.id for row in parts[0].rows}
-        lines = [line for line in read_lines(workspace, corpus, [word]) if line.id in chosen]
-        taggers[corpus.name] = current_tagger(*about, model)
-        uses.append(read_uses(*about, lines, taggers[corpus.name], text, group_of))
-        history = (read_labelling(*about), len(count_states(*about)), corpus.is_sample)
-        paragraphs.append(methods.describe_corpus(sheet, wholes[corpus.name], *history))
+        lines = [line for line in dataset.lines() if line.id in chosen]
+        datasets.append(dataset)
+        taggers[evidence.corpus] = tagger
+        uses.append(read_uses(dataset, lines, tagger, text, group_of))
+        history = (Sample(dataset), len(count_states(dataset)))
+        paragraphs.append(methods.describe_corpus(evidence, wholes[evidence.corpus], *history))
     models = [tagger for tagger in taggers.values() if tagger]
     closing = [*dict.fromkeys(map(methods.describe_model, models))]
     closing += methods.describe_analysis(found.parts, method.seed)
@@ -109,7 +103,7 @@ def _chapter(
         found,
         uses,
         _map(word, uses, encoder_of(models[0] if models else None, word), method),
-        run_checks(workspace, word, corpora, taggers, shown, method),
+        run_checks(datasets, taggers, shown, method),
         [" ".join(sentence for each in paragraphs for sentence in each), " ".join(closing)],
     )
 
@@ -142,16 +136,17 @@ def report(
     )
     method = Method(seed=seed)
     with using_device(device), open_workspace(workspace) as store:
-        evidence = gather_evidence(store, corpora, words, model)
-        estimates = {each.word: each for each in estimate_from(evidence, query).words}
+        gathered = gather_evidence(store, corpora, words, model)
+        found = estimate_words(evidence_of(gathered), query)
+        estimates = {each.word: each for each in found}
         names = list(dict.fromkeys(p.corpus for each in estimates.values() for p in each.parts))
         named = [known_corpora(store)[name] for name in names]
         check_outside(named, output, csv, latex)
         makeups = [_makeup(store, corpus, text) for corpus in named]
         chapters = [
-            _chapter(store, word, sheets, estimates[word.name], query, text, model, method)
-            for word, sheets in evidence
-            if word.name in estimates
+            _chapter(own, estimates[name], query, text, method)
+            for own in gathered
+            if (name := own[0].dataset.word.name) in estimates
         ]
     subject = listed([f"‘{word}’" for word in estimates])
     title = title or f"The senses of {subject} in {listed(names)}"

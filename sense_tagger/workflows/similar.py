@@ -12,18 +12,17 @@ from sense_tagger.corpus.concordance import find_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.lines import Document, Line
+from sense_tagger.loop.answers import tagged_lines
+from sense_tagger.loop.models import model_for
 from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import Encoder, chunks, get_encoder
 from sense_tagger.model.tagger import encoder_of
 from sense_tagger.progress import log, progress_bar
 from sense_tagger.words import Word
-from sense_tagger.workflows.tag import tagged_lines
-from sense_tagger.workflows.training import current_tagger
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.index import corpus_size, read_lines
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.models import ModelName
-from sense_tagger.workspace.opening import CorpusName, only_word, open_corpus
-from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.opening import CorpusName, check_one_word, open_corpus
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 _LINES_FOR_SCALE = 1000
 _MARKED = re.compile(r"\[([^\[\]]+)\]")
@@ -66,11 +65,9 @@ def _uses_in(text: str, words: Sequence[Word]) -> list[Line]:
     )
 
 
-def _scored(
-    workspace: Workspace, corpus: Corpus, word: Word, query: Line, encoder: Encoder
-) -> Iterator[tuple[float, Line]]:
+def _scored(dataset: Dataset, query: Line, encoder: Encoder) -> Iterator[tuple[float, Line]]:
     """Each wording once. All uses of a word share most of their vector, which is taken off."""
-    sample = steady_sample(read_lines(workspace, corpus, [word]), _LINES_FOR_SCALE)
+    sample = steady_sample(dataset.lines(), _LINES_FOR_SCALE)
     vectors = encoder.encode(sample)
     # The added terms keep a corpus of a line or two from leaving nothing to compare.
     mean, spread = vectors.sum(axis=0) / (len(sample) + 1), vectors.std(axis=0) + 0.05
@@ -80,8 +77,8 @@ def _scored(
         return scaled / np.linalg.norm(scaled, axis=1, keepdims=True)
 
     (wanted,), seen = directions([query]), set()
-    with progress_bar("Comparing", corpus_size(workspace, corpus).lines[word.name]) as advance:
-        for chunk in chunks(read_lines(workspace, corpus, [word])):
+    with progress_bar("Comparing", dataset.size) as advance:
+        for chunk in chunks(dataset.lines()):
             for score, line in zip((directions(chunk) @ wanted).tolist(), chunk, strict=True):
                 if line.wording not in seen:
                     seen.add(line.wording)
@@ -102,18 +99,18 @@ def similar(
     """The `n` nearest lines, each with its label's sense, else the model's."""
     with using_device(device), open_workspace(workspace) as store:
         uses = _uses_in(text, store.words(word))
-        studied = only_word(store.words([line.word for line in uses]))
+        check_one_word(list(dict.fromkeys(line.word for line in uses)))
         if len(uses) > 1:
             log.info("Comparing the text's first use; mark another with [square brackets].")
-        found, _ = open_corpus(store, corpus, studied.name)
-        tagger = current_tagger(store, found, studied, model)
-        encoder = get_encoder(encoder_of(tagger, studied))
-        best = nlargest(n, _scored(store, found, studied, uses[0], encoder), lambda pair: pair[0])
+        (dataset,) = open_corpus(store, corpus, uses[0].word)
+        tagger = model_for(dataset, model)
+        encoder = get_encoder(encoder_of(tagger, dataset.word))
+        best = nlargest(n, _scored(dataset, uses[0], encoder), lambda pair: pair[0])
         if not tagger:
-            return Similar(found.name, studied.name, None, [Neighbour(x, s) for s, x in best])
-        rows = tagged_lines(store, found, [tagger], (line for _, line in best), len(best))
+            return Similar(*dataset.key, None, [Neighbour(x, s) for s, x in best])
+        rows = tagged_lines([(dataset, tagger)], (line for _, line in best), len(best))
         neighbours = [
             Neighbour(row.line, score, row.answer, row.group, row.source)
             for row, (score, _) in zip(rows, best, strict=True)
         ]
-        return Similar(found.name, studied.name, tagger.predict(uses[:1])[0].sense, neighbours)
+        return Similar(*dataset.key, tagger.predict(uses[:1])[0].sense, neighbours)

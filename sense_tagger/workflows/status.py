@@ -1,31 +1,26 @@
 """`status`: where each corpus and word stands. It reads the store alone, so it is instant."""
 
 import shlex
-from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
-from sense_tagger.statistics.shares.sheet import PRELIMINARY_BELOW
-from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import PHILO, Corpus, known_corpora, resolve_corpus
-from sense_tagger.workspace.index import corpus_size, orphans
-from sense_tagger.workspace.labels import read_labelling
+from sense_tagger.workspace.corpora import PHILO, known_corpora, resolve_corpus
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.index import corpus_size
+from sense_tagger.workspace.labels import read_labels
 from sense_tagger.workspace.models import model_in_use
+from sense_tagger.workspace.notices import notices
 from sense_tagger.workspace.rounds import (
+    SHEET,
     WAITING,
-    State,
     count_states,
     read_lessons,
     read_projects,
+    read_sendings,
 )
+from sense_tagger.workspace.sample import Sample
+from sense_tagger.workspace.staleness import stale_model_notice
 from sense_tagger.workspace.store import Workspace, WorkspacePath
-
-_WHAT_HAPPENED = {
-    State.DELETED: "deleted in Doccano; labels already pulled are kept",
-    State.EDITED: "edited in Doccano; no label is taken from an edited line, and earlier ones stay",
-    State.BLANK: "confirmed in Doccano with none of our labels; they may be sent again",
-    State.PENDING: "not sent, as a command was interrupted; `pre-annotate` or `teach` sends them",
-}
 
 
 @dataclass(frozen=True)
@@ -42,6 +37,8 @@ class WordStatus:
     model: str | None
     next: str
     notices: list[str]
+    # What to do, if the model in use has not learned today's labels.
+    stale_model: str | None
 
 
 @dataclass(frozen=True)
@@ -51,43 +48,38 @@ class Status:
     next: str
 
 
-def notices(workspace: Workspace, corpus: Corpus, word: Word) -> list[str]:
-    """What people did in Doccano, or to the corpus, that the loop did not ask for."""
-    states = sum(count_states(workspace, corpus, word).values(), Counter())
-    told = [project.notice for project in read_projects(workspace, corpus, word) if project.notice]
-    told += [
-        f"Lines {what}: {states[state]}." for state, what in _WHAT_HAPPENED.items() if states[state]
-    ]
-    if lost := len(orphans(workspace, corpus).get(word.name, ())):
-        told.append(f"Labelled lines that the corpus no longer has; their labels are kept: {lost}.")
-    return [f"{corpus.name}, {word.name}: {notice}" for notice in told]
+def _next_step(sample: Sample, lines: int) -> str:
+    dataset = sample.dataset
+    name, sendings = shlex.quote(dataset.corpus.name), read_sendings(dataset)
+    projects = {project.id: project for project in read_projects(dataset)}
+    waiting = [projects[each.project] for each in sendings if each.state in WAITING]
+    if file := next((p.file for p in waiting if p.server == SHEET and p.file), None):
+        return f"fill in the sheet, then: sense-tagger labels import {name} {shlex.quote(file)}"
+    if waiting:
+        return f"label in Doccano, then: sense-tagger teach {name}"
+    if sendings:
+        lessons = read_lessons(dataset)
+        untaught = read_labels(dataset, after=lessons[-1]["last_label"] if lessons else 0)
+        return f"sense-tagger {'teach' if untaught else 'estimate'} {name}"
+    command = "pre-annotate" if len(sample.labelling.in_force) < lines else "evaluate"
+    return f"sense-tagger {command} {name}"
 
 
-def _word_status(workspace: Workspace, corpus: Corpus, word: Word, lines: int) -> WordStatus:
-    labelling = read_labelling(workspace, corpus, word)
-    lessons = read_lessons(workspace, corpus, word)
-    rounds = count_states(workspace, corpus, word).values()
-    waiting = [sum(states[state] for state in WAITING) for states in rounds]
-    enough = lessons and lessons[-1]["stopped_paying"]
-    if (enough and len(labelling.blind) >= PRELIMINARY_BELOW) or (rounds and not any(waiting)):
-        command = "estimate"
-    elif rounds:
-        command = "teach"
-    else:
-        command = "pre-annotate" if len(labelling.in_force) < lines else "evaluate"
+def _word_status(dataset: Dataset, lines: int) -> WordStatus:
+    sample = Sample(dataset)
+    waiting = [sum(states[x] for x in WAITING) for states in count_states(dataset).values()]
     return WordStatus(
-        corpus.name,
-        word.name,
+        *dataset.key,
         lines,
-        labels=len(labelling.in_force),
-        blind_labels=len(labelling.blind),
-        disputed=len(labelling.disputed),
+        labels=len(sample.labelling.in_force),
+        blind_labels=len(sample.blind),
+        disputed=len(sample.labelling.disputed),
         open_rounds=sum(map(bool, waiting)),
         waiting=sum(waiting),
-        model=model_in_use(workspace, word, corpus.is_sample),
-        next=f"{'label in Doccano, then: ' * (command == 'teach')}sense-tagger {command} "
-        + shlex.quote(corpus.name),
-        notices=notices(workspace, corpus, word),
+        model=model_in_use(dataset.workspace, dataset.word, dataset.corpus.is_sample),
+        next=_next_step(sample, lines),
+        notices=notices(dataset),
+        stale_model=stale_model_notice(dataset),
     )
 
 
@@ -96,7 +88,7 @@ def status(corpus: str | None = None, *, workspace: WorkspacePath = None) -> Sta
         corpora = [resolve_corpus(store, corpus)] if corpus else known_corpora(store).values()
         words = {word.name: word for word in store.words()}
         rows = [
-            _word_status(store, each, words[name], lines)
+            _word_status(Dataset(store, each, words[name]), lines)
             for each in corpora
             for name, lines in corpus_size(store, each).lines.items()
             if name in words

@@ -2,33 +2,30 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from sense_tagger.annotation.doccano.client import DoccanoError
 from sense_tagger.annotation.doccano.servers import Servers
-from sense_tagger.annotation.rounds import OpenRound, plan_for, synchronise
-from sense_tagger.arguments import as_list
-from sense_tagger.learning.retraining import held_out_probabilities, likely_slips
-from sense_tagger.lines import Label, Line
+from sense_tagger.annotation.plans import keep_plan, plan_for
+from sense_tagger.annotation.rounds import OpenRound, synchronise
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.loop.delivery import deliver, later_sheet
 from sense_tagger.loop.lessons import Lesson, learn
 from sense_tagger.loop.next_round import NextRound
+from sense_tagger.loop.planning import Planner
+from sense_tagger.loop.progress import Progress
+from sense_tagger.loop.second_looks import disputes, doubted_labels
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
-from sense_tagger.words import Word
-from sense_tagger.workflows.status import notices
-from sense_tagger.workflows.training import loop_method, training_examples
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.labels import (
-    Labelling,
-    corpora_trained_together,
-    decisions,
-    training_labels,
-)
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.notices import notices
 from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.rounds import Kind, read_projects
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
+_MOST_SECOND_LOOKS = 50
 _POLL_SECONDS = 2
 
 
@@ -38,49 +35,25 @@ class Taught:
     words: list[Lesson]
     rounds: list[OpenRound]
     notices: list[str]
+    progress: list[Progress]
 
 
-def _answer(word: Word, label: Label) -> str:
-    choices = (*word.choices(), *word.choices(fine=True))
-    named = (choice.name for choice in choices if choice.senses == label.senses)
-    return next(named, word.label_group(label) or " or ".join(sorted(label.senses)))
-
-
-def _disputes(word: Word, labelling: Labelling) -> Iterator[tuple[Line, str]]:
-    for line in labelling.disputed:
-        rivals = decisions(labelling.history[line])
-        answers = " / ".join(sorted({_answer(word, label) for label in rivals}))
-        yield labelling.history[line][-1].line, f"Annotators differ: {answers}. You settle it."
-
-
-def _second_looks(
-    workspace: Workspace, corpus: Corpus, word: Word, labelling: Labelling
-) -> list[tuple[Line, str]]:
-    method = loop_method(workspace, word)
-    labels = training_labels(workspace, corpora_trained_together(workspace, corpus), word)
-    examples = training_examples(method, word, labels)
-    if (held_out := held_out_probabilities(method, examples)) is None:
-        return []
-    return [
-        (label.line, f"A second look: this was labelled {_answer(word, label)}.")
-        for label in likely_slips(examples, held_out)
-        if label.line.id in labelling.training and not label.settles
-    ]
-
-
-def _open(workspace: Workspace, name: CorpusName, words: WordNames) -> tuple[Corpus, list[Word]]:
+def _open(workspace: Workspace, name: CorpusName, words: WordNames) -> list[Dataset]:
     """With no word named, those that have had a round."""
-    corpus, present = open_corpus(workspace, name, words, or_sample=True)
-    begun = [word for word in present if read_projects(workspace, corpus, word)]
-    return corpus, present if words or not begun else begun
+    datasets = open_corpus(workspace, name, words, or_sample=True)
+    return datasets if words else list(filter(read_projects, datasets)) or datasets
 
 
 def teach(
     corpus: CorpusName,
     words: WordNames = None,
     *,
+    output: str | Path | None = None,
     n: int | None = None,
     blind: int | None = None,
+    margin: float | None = None,
+    by: str | None = None,
+    where: Sequence[str] | str | None = None,
     senses: bool | None = None,
     review: bool = False,
     annotators: Sequence[str] | str | None = None,
@@ -91,49 +64,64 @@ def teach(
     device: str = "auto",
     workspace: WorkspacePath = None,
 ) -> Taught:
-    """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips."""
+    """Takes `pre_annotate`'s options for the next round. With `review`, it is of likely slips.
+
+    At the margin there is no next round, unless `n` or `blind` asks for one. After a round in a
+    sheet, the next is in a sheet beside it.
+    """
+    has_aim = margin is not None or bool(by or where)
     with using_device(device), open_workspace(workspace) as store:
-        found, present = _open(store, corpus, words)
-        servers, taught = Servers(store), Taught(found.name, [], [], [])
-        for word in present:
+        datasets, servers = _open(store, corpus, words), Servers(store)
+        taught, planned = Taught(datasets[0].corpus.name, [], [], [], []), []
+        beside = None if output or url else later_sheet(datasets)
+        for dataset in datasets:
             plan = plan_for(
-                store,
-                found,
-                word,
-                url,
+                dataset,
+                url=url,
+                output=output,
+                margin=margin,
+                by=by,
+                where=where,
                 n=n,
                 blind=blind,
                 senses=senses,
-                annotators=as_list(annotators) or None,
+                annotators=annotators,
                 overlap=overlap,
                 readers=readers,
                 adjudicator=adjudicator,
             )
-            waiting = synchronise(store, servers, found, word)
-            lesson, tagger = learn(store, found, word)
-            if review or lesson.labels or not waiting:
-                next_round = NextRound(store, found, word, plan, tagger)
-                next_round.add_settling(Kind.ADJUDICATION, _disputes(word, next_round.labelling))
+            plan = replace(plan, sheet=str(beside)) if beside and plan.sheet else plan
+            waiting = synchronise(dataset, servers)
+            lesson, tagger = learn(dataset)
+            planner, sent = Planner(next_round := NextRound(dataset, plan, tagger)), 0
+            goes_on = review or bool(n or blind) or not planner.done
+            if goes_on and (review or has_aim or lesson.labels or not waiting):
+                next_round.add_settling(Kind.ADJUDICATION, disputes(next_round.sample))
                 if review:
-                    looks = _second_looks(store, found, word, next_round.labelling)
-                    log.info("%d labels of '%s' look like slips.", len(looks), word.name)
-                    next_round.add_settling(Kind.REVIEW, looks[: plan.n or None])
+                    looks = doubted_labels(next_round.sample)
+                    log.info("%d labels of '%s' look like slips.", len(looks), dataset.word.name)
+                    next_round.add_settling(Kind.REVIEW, looks[: plan.n or _MOST_SECOND_LOOKS])
                 else:
-                    next_round.add_uncertain(plan.n)
-                    next_round.add_blind(plan.blind)
-                waiting = next_round.send(servers)
+                    planner.fill()
+                sent = next_round.store(servers)
+            elif not beside:
+                keep_plan(dataset, plan)
+            lost = any(each.file and not Path(each.file).exists() for each in waiting)
+            if sent or (goes_on and (output or lost or not all(x.url or x.file for x in waiting))):
+                planned.append((dataset, plan))
+            else:
+                taught.rounds.extend(each for each in waiting if goes_on or each.url)
             taught.words.append(lesson)
-            taught.rounds.extend(waiting)
-            taught.notices.extend(notices(store, found, word))
+            taught.progress.append(planner.progress())
+        taught.rounds.extend(deliver(planned, servers))
+        taught.notices.extend(notice for dataset in datasets for notice in notices(dataset))
         return taught
 
 
-def _has_moved(
-    workspace: Workspace, servers: Servers, corpus: Corpus, word: Word, seen: dict[int, Any]
-) -> bool:
+def _has_moved(dataset: Dataset, servers: Servers, seen: dict[int, Any]) -> bool:
     """A cheap look at Doccano's own counts, which spares pulling every two seconds."""
-    server = plan_for(workspace, corpus, word).server
-    projects = [p for p in read_projects(workspace, corpus, word) if p.server == server]
+    server = plan_for(dataset).server
+    projects = [project for project in read_projects(dataset) if project.server == server]
     before = dict(seen)
     for project in projects:
         seen[project.id] = servers.connect(project.server).progress(project.remote_id)
@@ -143,25 +131,28 @@ def _has_moved(
 def watch(
     corpus: CorpusName, words: WordNames = None, *, workspace: WorkspacePath = None, **options: Any
 ) -> Iterator[Taught]:
-    """Teach whenever a word's round is finished, until no line is left. `options` are `teach`'s."""
+    """Teach whenever a word's round is finished, until all is done. `options` are `teach`'s."""
     with open_workspace(workspace) as store:
-        found, present = _open(store, corpus, words)
-        servers = Servers(store)
+        datasets, servers = _open(store, corpus, words), Servers(store)
+        if options.get("output") or any(plan_for(each).sheet for each in datasets):
+            raise SenseTaggerError(
+                "A sheet cannot be watched; bring it back with `labels import`, then run `teach`."
+            )
         # A wrong password should end the command here; later faults are waited out.
-        for word in present:
-            synchronise(store, servers, found, word)
-    log.info("Watching %s for finished rounds. Ctrl-C stops.", found.name)
+        for dataset in datasets:
+            synchronise(dataset, servers)
+    log.info("Watching %s for finished rounds. Ctrl-C stops.", datasets[0].corpus.name)
     seen: dict[int, Any] = {}
-    while present:
+    while datasets:
         try:
-            for word in list(present):
+            for dataset in list(datasets):
                 with open_workspace(workspace) as store:
-                    moved = _has_moved(store, servers, found, word, seen)
-                    finished = moved and not synchronise(store, servers, found, word)
+                    now = replace(dataset, workspace=store)
+                    finished = _has_moved(now, servers, seen) and not synchronise(now, servers)
                 if finished:
-                    yield (taught := teach(found.name, word.name, workspace=workspace, **options))
+                    yield (taught := teach(*dataset.key, workspace=workspace, **options))
                     if not taught.rounds:
-                        present.remove(word)
+                        datasets.remove(dataset)
         except DoccanoError as error:
             log.info("%s Still watching.", error)
             seen.clear()

@@ -12,10 +12,9 @@ from sense_tagger.learning.tuning import TuningLog, choose_set_aside, tune
 from sense_tagger.lines import digest
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
-from sense_tagger.words import Word
-from sense_tagger.workspace.labels import training_labels
-from sense_tagger.workspace.opening import CorpusName, check_outside, only_word, open_corpus
-from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
+from sense_tagger.workspace.opening import CorpusName, check_outside, only_one, open_corpus
+from sense_tagger.workspace.sample import training_labels
+from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 ITERATIONS = 200
 
@@ -30,12 +29,6 @@ class BestParams:
     loss: float
     accuracy: float
     command: str
-
-
-def set_aside_ids(workspace: Workspace, word: Word) -> set[str]:
-    """Every line of the word that any tuning in this workspace has seen."""
-    logs = map(TuningLog.read, (workspace.folder / "tuning").glob("*.json"))
-    return {line for each in logs if each.word == word.name for line in each.set_aside}
 
 
 def best_params(file: str | Path) -> BestParams:
@@ -69,11 +62,10 @@ def optimise(
     if method.head != "mlp":
         raise SenseTaggerError(f"The preset {preset} has no MLP to tune; leave out --preset.")
     with using_device(device), open_workspace(workspace) as store:
-        found, present = open_corpus(store, corpus, word)
-        check_outside([found], output)
-        labelled = [each for each in present if training_labels(store, [found], each)]
-        studied = only_word(labelled or present)
-        labels = training_labels(store, [found], studied)
+        datasets = open_corpus(store, corpus, word)
+        check_outside([found := datasets[0].corpus], output)
+        dataset = only_one([each for each in datasets if training_labels([each])] or datasets)
+        studied, labels = dataset.word, training_labels([dataset])
         search = digest(f"{found.name}{method.features(studied)}{method.by_group}{seed}", 6)
         path = store.folder / "tuning" / f"{studied.name}-{search}.json"
         if path.exists():

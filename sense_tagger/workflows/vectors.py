@@ -14,8 +14,8 @@ from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.progress import track
 from sense_tagger.tables.table import check_suffix
 from sense_tagger.workspace.index import read_lines
-from sense_tagger.workspace.labels import read_labelling
 from sense_tagger.workspace.opening import CorpusName, WordNames, check_outside, open_corpus
+from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
 
 
@@ -39,7 +39,8 @@ def vectors(
     check_suffix(Path(output), SUFFIXES)
     method = choose_method(preset)
     with using_device(device), open_workspace(workspace) as store:
-        found, present = open_corpus(store, corpus, words)
+        datasets = open_corpus(store, corpus, words)
+        found, present = datasets[0].corpus, [each.word for each in datasets]
         check_outside([found], output)
         settings, *others = {method.features(word) for word in present}
         if others or not isinstance(settings, EncoderSettings):
@@ -48,7 +49,7 @@ def vectors(
                 "bag-of-words preset."
             )
         lines = list(read_lines(store, found, present))
-        known = (read_labelling(store, found, word).training.values() for word in present)
+        known = (Sample(each).training.values() for each in datasets)
         by_line = {(label.line.word, label.line.id): label for label in chain(*known)}
         labels = [by_line.get((line.word, line.id)) for line in lines]
         parts = (encode(settings, part) for part in track(list(chunks(lines, 512)), "Encoding"))

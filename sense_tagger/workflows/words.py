@@ -47,15 +47,6 @@ def list_words(words: WordNames = None, *, workspace: WorkspacePath = None) -> l
         return [_entry(store, word) for word in store.words(words)]
 
 
-def new_word(name: str, propose: bool = True) -> Word:
-    word = Word(name, (name,))
-    if not propose:
-        return word
-    from sense_tagger.workspace.inflections import propose_forms
-
-    return replace(word, forms=tuple(propose_forms(name)))
-
-
 def _with_encoder(word: Word, name: str) -> Word:
     from sense_tagger.model.checkpoints import checkpoint_folder
 
@@ -93,7 +84,7 @@ def add_word(
     groups = senses if isinstance(senses, Mapping) else dict.fromkeys(as_list(senses))
     with using_device(device), open_workspace(workspace) as store:
         known = next((word for word in store.words() if word.name.lower() == name.lower()), None)
-        word = known or new_word(name, propose=not (forms or encoder))
+        word = known or word_edits.new_word(name, propose=not (forms or encoder))
         word = word_edits.change_forms(word, as_list(forms), as_list(drop_forms))
         for old, new in (rename or {}).items():
             word = word_edits.rename_sense(word, old, new)
@@ -118,7 +109,7 @@ def add_word(
             log.info("No other form of '%s' is proposed; give any that it has with --form.", name)
         if examples or encoder:
             # Imported here so that listing and renaming load no machine learning.
-            from sense_tagger.loop.word_models import bring_models_up_to_date
+            from sense_tagger.loop.models import learn_word_file
 
-            bring_models_up_to_date(store, word)
+            learn_word_file(store, word)
         return _entry(store, word)

@@ -29,6 +29,8 @@ class Corpus:
     seed: str
     # The user says that the corpus is itself a random sample of a larger one.
     random: bool = False
+    # The user says that a concordance has every hit, and so is no sample.
+    complete: bool = False
 
     @property
     def is_sample(self) -> bool:
@@ -51,7 +53,9 @@ def _from_row(workspace: Workspace, row: sqlite3.Row) -> Corpus:
     if row["name"] == SAMPLE:
         path = DATA / SAMPLE
     reading = Reading(**json.loads(row["reading"]))
-    return Corpus(row["name"], path, reading, row["seed"], bool(row["random"]))
+    return Corpus(
+        row["name"], path, reading, row["seed"], bool(row["random"]), bool(row["complete"])
+    )
 
 
 def known_corpora(workspace: Workspace) -> dict[str, Corpus]:
@@ -69,7 +73,7 @@ def known_corpus(workspace: Workspace, name: str) -> Corpus | None:
 def register(
     workspace: Workspace, name: str, path: Path | None, reading: Reading | None = None
 ) -> Corpus:
-    """Add a corpus, or point a known one at another place. Its labels and blind order stay."""
+    """Add a corpus, or point a known one at another place. Its labels and draws stay."""
     stored = None
     if path is not None:
         # Relative where it can be, so that a project's folder can move as a whole.
@@ -92,6 +96,10 @@ def mark_licensed(workspace: Workspace, corpus: Corpus) -> None:
 
 def mark_random(workspace: Workspace, corpus: Corpus, random: bool = True) -> None:
     workspace.execute("UPDATE corpora SET random = ? WHERE name = ?", random, corpus.name)
+
+
+def mark_complete(workspace: Workspace, corpus: Corpus, complete: bool) -> None:
+    workspace.execute("UPDATE corpora SET complete = ? WHERE name = ?", complete, corpus.name)
 
 
 def _by_path(workspace: Workspace, path: Path) -> Corpus:

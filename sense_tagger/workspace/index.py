@@ -14,14 +14,13 @@ from sense_tagger.lines import Line, digest, wording_of
 from sense_tagger.progress import log, track
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus, names_licensed_file
-from sense_tagger.workspace.rounds import rename_sent_lines
 from sense_tagger.workspace.store import Workspace
 
 # Like `map`, but free to work elsewhere. It keeps the order.
 ScanAll = Callable[[Callable[[Source], Scan], Sequence[Source]], Iterable[Scan]]
 
 _LINE = "id, word, doc, start, end, left, target, right, in_note"
-_ABOUT_LINES = ("labels", "blind_order")
+_ABOUT_LINES = ("labels", "draw_lines")
 # A document that several files have is described by the first. SQLite takes the row of a min().
 _DOCUMENTS = (
     "(SELECT key, meta, excerpt, words, min(file), sum(licensed) > 0 AS licensed, "
@@ -71,8 +70,8 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
             # A file that repeats another's lines is read anew each time, in case the other goes.
             signature = f"{source.signature}/{sought}" if complete else ""
             workspace.insert("files", corpus=corpus.name, key=source.key, signature=signature)
-    # The blind order can be as long as the corpus, so it is searched only after a change.
-    _follow_renamed_documents(workspace, corpus, with_order=bool(stale or gone))
+    # The draws' lines can be as many as the corpus's, so they are searched only after a change.
+    _follow_renamed_documents(workspace, corpus, with_draws=bool(stale or gone))
     if (stale or gone) and (lost := sum(map(len, orphans(workspace, corpus).values()))):
         log.info(
             "%d labelled lines are no longer in %s. Their labels are kept, train and export, but "
@@ -110,6 +109,14 @@ def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> b
     return added == len(scan.lines)
 
 
+def store_imported(workspace: Workspace, corpus: Corpus, scan: Scan) -> None:
+    """Listed as a file, imported lines give way if the corpus is later given real files."""
+    earlier = workspace.value("SELECT count(*) FROM files WHERE corpus = ?", corpus.name)
+    file = f"(imported) {earlier + 1:06}"
+    workspace.insert("files", corpus=corpus.name, key=file, signature="")
+    store_scan(workspace, corpus, file, scan)
+
+
 def orphans(workspace: Workspace, corpus: Corpus, table: str = "labels") -> dict[str, list[str]]:
     """By word, the ids of lines that `table` knows and the corpus no longer has."""
     rows = workspace.execute(
@@ -139,9 +146,9 @@ def ids_worded_like(
     return [row["id"] for row in rows]
 
 
-def _follow_renamed_documents(workspace: Workspace, corpus: Corpus, with_order: bool) -> None:
+def _follow_renamed_documents(workspace: Workspace, corpus: Corpus, with_draws: bool) -> None:
     """Renaming a file changes its lines' ids. Where the wording leaves no doubt, all follows."""
-    for table in _ABOUT_LINES if with_order else ("labels",):
+    for table in _ABOUT_LINES if with_draws else ("labels",):
         for word, identifiers in orphans(workspace, corpus, table).items():
             new_ids = {}
             with workspace.transaction():
@@ -149,11 +156,24 @@ def _follow_renamed_documents(workspace: Workspace, corpus: Corpus, with_order: 
                     namesakes = ids_worded_like(workspace, corpus, word, old, most=2)
                     if len(namesakes) == 1 and _move(workspace, corpus, word, old, namesakes[0]):
                         new_ids[old] = namesakes[0]
-                rename_sent_lines(workspace, corpus, word, new_ids)
+                _rename_sent_lines(workspace, corpus, word, new_ids)
+
+
+def _rename_sent_lines(
+    workspace: Workspace, corpus: Corpus, word: str, new_ids: Mapping[str, str]
+) -> None:
+    sent = workspace.execute(
+        "SELECT key, line_id FROM sendings JOIN rounds ON round = rounds.id "
+        "WHERE corpus = ? AND word = ?",
+        corpus.name,
+        word,
+    )
+    renamed = [(new_ids[line], key) for key, line in sent if line in new_ids]
+    workspace.execute_many("UPDATE sendings SET line_id = ? WHERE key = ?", renamed)
 
 
 def _move(workspace: Workspace, corpus: Corpus, word: str, old: str, new: str) -> bool:
-    """False if the new line has labels or a place in the blind order of its own."""
+    """False if the new line has labels or a place in the draws of its own."""
     at_line, about = "corpus = ? AND word = ? AND line_id = ?", (corpus.name, word)
     if any(
         workspace.value(f"SELECT 1 FROM {t} WHERE {at_line}", *about, new) for t in _ABOUT_LINES

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sense_tagger.lines import HUMAN, Label
-from sense_tagger.words import Word
-from sense_tagger.workspace.blind_order import BLIND, RANDOM, read_roles
-from sense_tagger.workspace.corpora import Corpus, known_corpora
-from sense_tagger.workspace.store import Workspace, now, pack_line, unpack_line
+from sense_tagger.lines import HUMAN, Label, Line, now
+from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.store import Workspace, pack_line, unpack_line
 
 
 def add_labels(workspace: Workspace, corpus: str, labels: Iterable[Label]) -> None:
     workspace.execute_many(
-        f"INSERT INTO labels VALUES (NULL, {', '.join('?' * 12)})",
+        f"INSERT INTO labels VALUES (NULL, {', '.join('?' * 13)})",
         (
             (corpus, label.line.word, label.line.id, pack_line(label.line))
             + (json.dumps(sorted(label.senses)), label.annotator, label.origin, label.time or now())
             + (label.group, label.guideline, label.pre_label, label.settles)
+            + (json.dumps(sorted(label.offered)),)
             for label in labels
         ),
     )
@@ -29,24 +29,42 @@ def last_label_number(workspace: Workspace) -> int:
     return workspace.value("SELECT max(number) FROM labels") or 0
 
 
-def read_labels(workspace: Workspace, corpus: Corpus, word: Word, after: int = 0) -> list[Label]:
+def read_labels(dataset: Dataset, after: int = 0) -> list[Label]:
     """Every label ever given, oldest first, with its senses under today's names."""
-    rows = workspace.execute(
-        "SELECT * FROM labels WHERE corpus = ? AND word = ? AND number > ? ORDER BY number",
-        corpus.name,
-        word.name,
-        after,
+    rows = dataset.select(
+        "SELECT * FROM labels WHERE corpus = ? AND word = ? AND number > ? ORDER BY number", after
     )
     return [
         Label(
             unpack_line(row["line"], row["line_id"]),
-            word.resolve(json.loads(row["senses"])),
+            dataset.word.resolve(json.loads(row["senses"])),
             group=row["own_group"],
             **{key: row[key] for key in ("annotator", "origin", "time", "guideline", "pre_label")},
             settles=bool(row["settles"]),
+            offered=frozenset(json.loads(row["offered"])),
         )
         for row in rows
     ]
+
+
+def labelled_words(workspace: Workspace) -> list[str]:
+    return [word for (word,) in workspace.execute("SELECT DISTINCT word FROM labels")]
+
+
+def labelled_line(dataset: Dataset, identifier: str) -> Line | None:
+    """As a label keeps it, even if the corpus no longer has it."""
+    sql = "SELECT line FROM labels WHERE corpus = ? AND word = ? AND line_id = ?"
+    row = dataset.select(sql, identifier).fetchone()
+    return unpack_line(row[0], identifier) if row else None
+
+
+def is_labelled_table(workspace: Workspace, corpus: Corpus) -> bool:
+    """Whether the corpus is nothing but imported lines, each of which has a label."""
+    return corpus.path is None and not workspace.value(
+        "SELECT 1 FROM lines WHERE corpus = ? AND NOT EXISTS (SELECT 1 FROM labels WHERE "
+        "corpus = lines.corpus AND word = lines.word AND line_id = lines.id)",
+        corpus.name,
+    )
 
 
 def latest_labels(labels: Iterable[Label]) -> dict[str, Label]:
@@ -79,7 +97,6 @@ class Labelling:
     """The labels of one word in one corpus. Every mapping here is by line id."""
 
     history: dict[str, list[Label]]
-    roles: dict[str, str]
 
     @cached_property
     def in_force(self) -> dict[str, Label]:
@@ -91,43 +108,17 @@ class Labelling:
         return [line for line in self.history if line not in self.in_force]
 
     @cached_property
-    def blind(self) -> dict[str, Label]:
-        """The labels that measure, *unsure* ones too. They never train or choose a model."""
-        return {
-            line: label
-            for line, label in self.in_force.items()
-            if self.roles.get(line) == RANDOM
-            or (self.roles.get(line) == BLIND and label.origin == HUMAN)
+    def people(self) -> dict[str, set[str]]:
+        """For each line that a person has answered, who has."""
+        names = {
+            line: {label.annotator for label in labels if label.origin == HUMAN}
+            for line, labels in self.history.items()
         }
-
-    @cached_property
-    def training(self) -> dict[str, Label]:
-        """The labels that are not blind, *unsure* ones too."""
-        return {
-            line: label
-            for line, label in self.in_force.items()
-            if self.roles.get(line) not in (BLIND, RANDOM)
-        }
+        return {line: who for line, who in names.items() if who}
 
 
-def read_labelling(workspace: Workspace, corpus: Corpus, word: Word) -> Labelling:
+def read_labelling(dataset: Dataset) -> Labelling:
     history = defaultdict(list)
-    for label in read_labels(workspace, corpus, word):
+    for label in read_labels(dataset):
         history[label.line.id].append(label)
-    return Labelling(dict(history), read_roles(workspace, corpus, word))
-
-
-def corpora_trained_together(workspace: Workspace, corpus: Corpus) -> list[Corpus]:
-    """The real corpora share one model, and the synthetic sample has its own."""
-    return [c for c in known_corpora(workspace).values() if c.is_sample == corpus.is_sample]
-
-
-def training_labels(workspace: Workspace, corpora: Iterable[Corpus], word: Word) -> list[Label]:
-    """The decided labels that may train. A line that two corpora share is given once."""
-    labels: dict[str, Label] = {}
-    for corpus in corpora:
-        for line, label in read_labelling(workspace, corpus, word).training.items():
-            by_person = line in labels and labels[line].origin == HUMAN
-            if label.senses and (label.origin == HUMAN or not by_person):
-                labels[line] = label
-    return list(labels.values())
+    return Labelling(dict(history))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
+from sense_tagger.lines import wording_of
 from sense_tagger.words import DATA, Word, read_word
 from sense_tagger.workspace.store import Workspace
 
@@ -86,6 +87,16 @@ def bundled_tagger(workspace: Workspace, word: Word) -> "Tagger | None":
     return load_tagger(workspace, word, BUNDLED) if _bundled_head_fits(word) else None
 
 
+def taught_wordings(tagger: "Tagger") -> frozenset[str]:
+    """The passages that a model has learned from the user's labels, and not as it was bundled."""
+    from sense_tagger.model.tagger import Tagger
+
+    bundled, lines = DATA / BUNDLED / tagger.word.name, tagger.trained_on
+    if (tagger.name == BUNDLED or tagger.about.get("head") == "tied") and bundled.is_dir():
+        lines = (lines - Tagger.load(bundled).trained_on).union(tagger.about.get("relearned", ()))
+    return frozenset(map(wording_of, lines))
+
+
 def save_model(workspace: Workspace, taggers: Sequence["Tagger"], name: str | None = None) -> str:
     """Save under a new name, by default the words' own with a number. No model is overwritten."""
     saved = workspace.folder / "models"
@@ -107,5 +118,6 @@ def check_new_name(workspace: Workspace, name: str) -> None:
         )
 
 
-def put_in_use(workspace: Workspace, word: Word, name: str, for_sample: bool) -> None:
+def record_in_use(workspace: Workspace, word: Word, name: str, for_sample: bool) -> None:
+    """Only loop/models.py calls this, as it has the rules."""
     workspace.execute("REPLACE INTO models_in_use VALUES (?, ?, ?)", word.name, for_sample, name)

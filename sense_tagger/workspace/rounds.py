@@ -1,4 +1,4 @@
-"""The record of what was sent to Doccano: projects, rounds and each sending of a line."""
+"""The record of what was sent to annotators: projects, rounds and each sending of a line."""
 
 import json
 import sqlite3
@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from sense_tagger.lines import Line
-from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.store import Workspace, now, pack_line, unpack_line
+from sense_tagger.lines import Line, now
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.store import Workspace, pack_line, unpack_line
 
 
 class Kind(StrEnum):
@@ -42,6 +41,8 @@ class State(StrEnum):
 
 
 WAITING = (State.PENDING, State.OPEN)
+# Stands where a server's address would, for lines that go out in a spreadsheet.
+SHEET = "sheet"
 
 
 @dataclass
@@ -51,13 +52,21 @@ class Project:
     word: str
     annotator: str
     server: str
-    # Each label's text in Doccano, and the senses that it stands for.
+    # Each choice's name, and the senses that it stands for.
     choices: dict[str, list[str]]
     remote_id: int | None = None
-    # Doccano's id of each label, and the text that we gave it.
+    # By choice, the text that we gave its label in Doccano.
+    texts: dict[str, str] = field(default_factory=dict)
+    # Doccano's id of each label, and the name of its choice.
     categories: dict[str, str] = field(default_factory=dict)
+    # The sheet that its lines were last written to.
+    file: str | None = None
     deleted: bool = False
     notice: str = ""
+
+    @property
+    def offered(self) -> frozenset[str]:
+        return frozenset(sense for senses in self.choices.values() for sense in senses)
 
 
 @dataclass
@@ -68,103 +77,83 @@ class Sending:
     kind: Kind
     text: str
     start: int
+    # This and `answer` are names of the project's choices.
     pre_label: str | None
     predicted: str | None
     confidence: float | None
     round: int = 0
     state: State = State.PENDING
     answer: str | None = None
+    # Why the line is sent again.
+    remark: str = ""
     guideline: str = ""
 
 
 def _project(row: sqlite3.Row) -> Project:
-    decoded = {name: json.loads(row[name]) for name in ("choices", "categories")}
+    decoded = {name: json.loads(row[name]) for name in ("choices", "texts", "categories")}
     return Project(**{**row, **decoded})
 
 
-def read_projects(workspace: Workspace, corpus: Corpus, word: Word) -> list[Project]:
+def read_projects(dataset: Dataset) -> list[Project]:
     sql = "SELECT * FROM projects WHERE corpus = ? AND word = ? ORDER BY id"
-    return [_project(row) for row in workspace.execute(sql, corpus.name, word.name)]
+    return [_project(row) for row in dataset.select(sql)]
 
 
 def project_for(
-    workspace: Workspace,
-    corpus: Corpus,
-    word: Word,
-    annotator: str,
-    server: str,
-    choices: dict[str, list[str]],
+    dataset: Dataset, annotator: str, server: str, choices: dict[str, list[str]]
 ) -> Project:
-    """The one project for this corpus, word, annotator and set of choices."""
-    for project in read_projects(workspace, corpus, word):
+    """The one project for this dataset, annotator and set of choices."""
+    for project in read_projects(dataset):
         has = (project.annotator, project.server, project.choices)
         if has == (annotator, server, choices) and not project.deleted:
             return project
-    names = {"corpus": corpus.name, "word": word.name, "annotator": annotator, "server": server}
-    number = workspace.insert("projects", **names, choices=json.dumps(choices))
-    return Project(number, corpus.name, word.name, annotator, server, choices)
+    sql = "INSERT INTO projects (corpus, word, annotator, server, choices) VALUES (?, ?, ?, ?, ?)"
+    number = dataset.select(sql, annotator, server, json.dumps(choices)).lastrowid or 0
+    return Project(number, *dataset.key, annotator, server, choices)
 
 
 def save_project(workspace: Workspace, project: Project) -> None:
     workspace.execute(
-        "UPDATE projects SET remote_id = ?, categories = ?, deleted = ?, notice = ? WHERE id = ?",
+        "UPDATE projects SET server = ?, remote_id = ?, texts = ?, categories = ?, file = ?, "
+        "deleted = ?, notice = ? WHERE id = ?",
+        project.server,
         project.remote_id,
+        json.dumps(project.texts),
         json.dumps(project.categories),
+        project.file,
         project.deleted,
         project.notice,
         project.id,
     )
 
 
-def add_round(
-    workspace: Workspace,
-    corpus: Corpus,
-    word: Word,
-    model: str | None,
-    plan: Mapping[str, Any],
-    sendings: Sequence[Sending],
-    taken: Mapping[str, str],
-) -> None:
-    with workspace.transaction():
-        number = workspace.insert(
-            "rounds",
-            corpus=corpus.name,
-            word=word.name,
-            time=now(),
-            model=model,
-            guideline=word.guideline_version,
-            plan=json.dumps(plan),
-            taken=json.dumps(taken),
-        )
-        workspace.execute_many(
-            f"INSERT INTO sendings VALUES ({', '.join('?' * 13)})",
+def add_round(dataset: Dataset, model: str | None, sendings: Sequence[Sending]) -> None:
+    with dataset.workspace.transaction():
+        sql = "INSERT INTO rounds (corpus, word, time, model, guideline) VALUES (?, ?, ?, ?, ?)"
+        number = dataset.select(sql, now(), model, dataset.word.guideline_version).lastrowid
+        dataset.workspace.execute_many(
+            f"INSERT INTO sendings VALUES ({', '.join('?' * 14)})",
             (
                 (s.key, number, s.project, s.line.id, pack_line(s.line), s.kind, s.text, s.start)
-                + (s.pre_label, s.predicted, s.confidence, s.state, s.answer)
+                + (s.pre_label, s.predicted, s.confidence, s.state, s.answer, s.remark)
                 for s in sendings
             ),
         )
 
 
-def last_plan(workspace: Workspace, corpus: Corpus, word: Word) -> dict[str, Any] | None:
-    sql = "SELECT plan FROM rounds WHERE corpus = ? AND word = ? ORDER BY id DESC"
-    plan = workspace.value(sql, corpus.name, word.name)
-    return json.loads(plan) if plan else None
+def read_plan(dataset: Dataset) -> dict[str, Any]:
+    row = dataset.select("SELECT plan FROM plans WHERE corpus = ? AND word = ?").fetchone()
+    return json.loads(row[0]) if row else {}
 
 
-def taken_since(workspace: Workspace, corpus: Corpus, word: Word, after: int) -> dict[str, str]:
-    """The blind lines that the rounds after this one gave to training, with the roles they had."""
-    sql = "SELECT taken FROM rounds WHERE corpus = ? AND word = ? AND id > ?"
-    rows = workspace.execute(sql, corpus.name, word.name, after)
-    return {line: role for (taken,) in rows for line, role in json.loads(taken).items()}
+def save_plan(dataset: Dataset, plan: Mapping[str, Any]) -> None:
+    dataset.select("REPLACE INTO plans VALUES (?, ?, ?)", json.dumps(plan))
 
 
-def read_sendings(workspace: Workspace, corpus: Corpus, word: Word) -> list[Sending]:
-    rows = workspace.execute(
+def read_sendings(dataset: Dataset) -> list[Sending]:
+    rows = dataset.select(
         "SELECT sendings.*, guideline FROM sendings JOIN rounds ON round = rounds.id "
         "WHERE corpus = ? AND word = ? ORDER BY sendings.rowid",
-        corpus.name,
-        word.name,
     )
     sendings = []
     for row in map(dict, rows):
@@ -181,26 +170,11 @@ def save_sendings(workspace: Workspace, sendings: Iterable[Sending]) -> None:
     )
 
 
-def rename_sent_lines(
-    workspace: Workspace, corpus: Corpus, word: str, new_ids: Mapping[str, str]
-) -> None:
-    sent = workspace.execute(
-        "SELECT key, line_id FROM sendings JOIN rounds ON round = rounds.id "
-        "WHERE corpus = ? AND word = ?",
-        corpus.name,
-        word,
-    )
-    renamed = [(new_ids[line], key) for key, line in sent if line in new_ids]
-    workspace.execute_many("UPDATE sendings SET line_id = ? WHERE key = ?", renamed)
-
-
-def count_states(workspace: Workspace, corpus: Corpus, word: Word) -> dict[int, Counter[State]]:
+def count_states(dataset: Dataset) -> dict[int, Counter[State]]:
     """For each round, how many of its sendings are in each state."""
-    rows = workspace.execute(
+    rows = dataset.select(
         "SELECT round, state, count(*) FROM sendings JOIN rounds ON round = rounds.id "
         "WHERE corpus = ? AND word = ? GROUP BY round, state",
-        corpus.name,
-        word.name,
     )
     counts: dict[int, Counter[State]] = {}
     for number, state, size in rows:
@@ -208,15 +182,13 @@ def count_states(workspace: Workspace, corpus: Corpus, word: Word) -> dict[int, 
     return counts
 
 
-def add_lesson(
-    workspace: Workspace, corpus: Corpus, word: Word, last_label: int, result: Mapping[str, Any]
-) -> None:
+def add_lesson(dataset: Dataset, last_label: int, result: Mapping[str, Any]) -> None:
     """Record what one `teach` found. Together the lessons are the learning curve."""
-    names = {"corpus": corpus.name, "word": word.name}
-    workspace.insert("lessons", **names, last_label=last_label, result=json.dumps(result))
+    sql = "INSERT INTO lessons (corpus, word, last_label, result) VALUES (?, ?, ?, ?)"
+    dataset.select(sql, last_label, json.dumps(result))
 
 
-def read_lessons(workspace: Workspace, corpus: Corpus, word: Word) -> list[dict[str, Any]]:
+def read_lessons(dataset: Dataset) -> list[dict[str, Any]]:
     sql = "SELECT last_label, result FROM lessons WHERE corpus = ? AND word = ? ORDER BY id"
-    rows = workspace.execute(sql, corpus.name, word.name)
+    rows = dataset.select(sql)
     return [{"last_label": last, **json.loads(result)} for last, result in rows]

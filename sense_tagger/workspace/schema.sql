@@ -1,29 +1,30 @@
--- Format 1. Any change needs a new FORMAT in store.py, and a tested migration.
+-- Format 2. Any change needs a new FORMAT in store.py, and a tested migration.
 
-CREATE TABLE workspace (id TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS workspace (id TEXT NOT NULL);
 
-CREATE TABLE corpora (
+CREATE TABLE IF NOT EXISTS corpora (
     name TEXT PRIMARY KEY,
     path TEXT,                          -- NULL where the lines came with imported labels
     reading TEXT NOT NULL DEFAULT '{}',
-    seed TEXT NOT NULL,                 -- of the blind order
-    random INTEGER NOT NULL DEFAULT 0   -- the user says that the corpus is itself a random sample
+    seed TEXT NOT NULL,                 -- of its draws
+    random INTEGER NOT NULL DEFAULT 0,  -- the user says that the corpus is itself a random sample
+    complete INTEGER NOT NULL DEFAULT 0 -- the user says that a concordance has every hit
 );
 
-CREATE TABLE files (
+CREATE TABLE IF NOT EXISTS files (
     corpus TEXT NOT NULL, key TEXT NOT NULL, signature TEXT NOT NULL,
     PRIMARY KEY (corpus, key)
 );
 
-CREATE TABLE documents (
+CREATE TABLE IF NOT EXISTS documents (
     corpus TEXT NOT NULL, key TEXT NOT NULL, file TEXT NOT NULL, meta TEXT NOT NULL,
     licensed INTEGER NOT NULL, excerpt INTEGER NOT NULL,
     words INTEGER NOT NULL, rows INTEGER NOT NULL,
     PRIMARY KEY (corpus, key, file)     -- several concordances may quote one document
 );
-CREATE INDEX documents_by_file ON documents (corpus, file);
+CREATE INDEX IF NOT EXISTS documents_by_file ON documents (corpus, file);
 
-CREATE TABLE lines (
+CREATE TABLE IF NOT EXISTS lines (
     corpus TEXT NOT NULL, file TEXT NOT NULL, position INTEGER NOT NULL,
     id TEXT NOT NULL, word TEXT NOT NULL, doc TEXT NOT NULL,
     start INTEGER NOT NULL, end INTEGER NOT NULL,
@@ -31,61 +32,74 @@ CREATE TABLE lines (
     cells TEXT,
     UNIQUE (corpus, word, id)
 );
-CREATE INDEX lines_in_order ON lines (corpus, file, position);
+CREATE INDEX IF NOT EXISTS lines_in_order ON lines (corpus, file, position);
 
-CREATE TABLE labels (
+CREATE TABLE IF NOT EXISTS labels (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT NOT NULL, word TEXT NOT NULL, line_id TEXT NOT NULL,
     line TEXT NOT NULL,                 -- the line as it was, so that a label outlives its corpus
     senses TEXT NOT NULL, annotator TEXT NOT NULL, origin TEXT NOT NULL, time TEXT NOT NULL,
-    own_group TEXT, guideline TEXT NOT NULL, pre_label TEXT, settles INTEGER NOT NULL
+    own_group TEXT, guideline TEXT NOT NULL, pre_label TEXT, settles INTEGER NOT NULL,
+    offered TEXT NOT NULL DEFAULT '[]'  -- the senses that the word had then
 );
-CREATE INDEX labels_by_line ON labels (corpus, word, line_id);
+CREATE INDEX IF NOT EXISTS labels_by_line ON labels (corpus, word, line_id);
 
-CREATE TABLE blind_order (
-    corpus TEXT NOT NULL, word TEXT NOT NULL, line_id TEXT NOT NULL,
-    rank REAL NOT NULL,
-    reach REAL NOT NULL DEFAULT 0,      -- the highest rank that a draw open to this line went to
-    role TEXT,                          -- training, blind, or random (imported as a random sample)
-    PRIMARY KEY (corpus, word, line_id)
+CREATE TABLE IF NOT EXISTS draws (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    corpus TEXT NOT NULL, word TEXT NOT NULL,
+    record TEXT NOT NULL,               -- see draws.py; lines go by their number in draw_lines
+    frame BLOB NOT NULL                 -- by that number, each line's chance and stratum
+);
+
+CREATE TABLE IF NOT EXISTS draw_lines (
+    corpus TEXT NOT NULL, word TEXT NOT NULL, number INTEGER NOT NULL, line_id TEXT NOT NULL,
+    doc TEXT,                           -- only for the lines of a corpus that an export came from
+    PRIMARY KEY (corpus, word, number),
+    UNIQUE (corpus, word, line_id)
 ) WITHOUT ROWID;
-CREATE INDEX lines_with_roles ON blind_order (corpus, word) WHERE role IS NOT NULL;
 
-CREATE TABLE projects (
+CREATE TABLE IF NOT EXISTS projects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT NOT NULL, word TEXT NOT NULL, annotator TEXT NOT NULL,
-    server TEXT NOT NULL,               -- a URL, or '' for the workspace's own Doccano
-    choices TEXT NOT NULL,              -- each label's text, and the senses that it stands for
+    server TEXT NOT NULL,               -- a URL, '' for the workspace's own Doccano, or 'sheet'
+    choices TEXT NOT NULL,              -- each choice's name, and the senses that it stands for
+    texts TEXT NOT NULL DEFAULT '{}',   -- how Doccano was told to show each choice
+    file TEXT,                          -- the sheet that its lines were last written to
     remote_id INTEGER,
     categories TEXT NOT NULL DEFAULT '{}',  -- Doccano's label ids, which survive a rename
     deleted INTEGER NOT NULL DEFAULT 0,
     notice TEXT NOT NULL DEFAULT ''
 );
 
-CREATE TABLE rounds (
+CREATE TABLE IF NOT EXISTS rounds (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT NOT NULL, word TEXT NOT NULL, time TEXT NOT NULL,
-    model TEXT, guideline TEXT NOT NULL,
-    plan TEXT NOT NULL,                 -- the options that the next round repeats
-    taken TEXT NOT NULL                 -- blind lines that it gave to training, and their roles
+    model TEXT, guideline TEXT NOT NULL
 );
 
-CREATE TABLE sendings (
+CREATE TABLE IF NOT EXISTS plans (
+    corpus TEXT NOT NULL, word TEXT NOT NULL,
+    plan TEXT NOT NULL,                 -- the options that the next round repeats
+    PRIMARY KEY (corpus, word)
+);
+
+CREATE TABLE IF NOT EXISTS sendings (
     key TEXT PRIMARY KEY, round INTEGER NOT NULL, project INTEGER NOT NULL,
     line_id TEXT NOT NULL, line TEXT NOT NULL, kind TEXT NOT NULL,
     text TEXT NOT NULL, start INTEGER NOT NULL,  -- as shown, and where the target begins in it
     pre_label TEXT,
     predicted TEXT, confidence REAL,    -- the model's group, whether or not it was shown
-    state TEXT NOT NULL, answer TEXT
+    state TEXT NOT NULL, answer TEXT,
+    remark TEXT NOT NULL DEFAULT ''
 );
-CREATE INDEX sendings_by_project ON sendings (project, state);
+CREATE INDEX IF NOT EXISTS sendings_by_project ON sendings (project, state);
 
-CREATE TABLE models_in_use (
+CREATE TABLE IF NOT EXISTS models_in_use (
     word TEXT NOT NULL, for_sample INTEGER NOT NULL, name TEXT NOT NULL,
     PRIMARY KEY (word, for_sample)
 );
 
-CREATE TABLE lessons (
+CREATE TABLE IF NOT EXISTS lessons (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     corpus TEXT NOT NULL, word TEXT NOT NULL, last_label INTEGER NOT NULL, result TEXT NOT NULL
 );

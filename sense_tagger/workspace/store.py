@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import astuple, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,11 +16,12 @@ from sense_tagger.errors import SenseTaggerError, check_format
 from sense_tagger.lines import Line
 from sense_tagger.progress import log
 from sense_tagger.words import Word, built_in_words, read_words
+from sense_tagger.workspace.migration import from_format_1
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-FORMAT = 1
+FORMAT = 2
 STORE = "store.sqlite3"
 
 WorkspacePath = str | Path | None
@@ -32,16 +32,27 @@ def workspace_folder(path: WorkspacePath) -> Path:
     return Path(named).expanduser().resolve()
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def pack_line(line: Line) -> str:
     return json.dumps(astuple(line))
 
 
 def unpack_line(packed: str, identifier: str) -> Line:
     return replace(Line(*json.loads(packed)), id=identifier)
+
+
+def _connect(file: Path | str) -> sqlite3.Connection:
+    db = sqlite3.connect(file, 120, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def _schema() -> Iterator[str]:
+    """Statement by statement, since `executescript` would end the transaction."""
+    statement = ""
+    for row in Path(__file__).with_name("schema.sql").read_text("utf-8").splitlines(keepends=True):
+        if sqlite3.complete_statement(statement := statement + row):
+            yield statement
+            statement = ""
 
 
 class Workspace:
@@ -53,8 +64,7 @@ class Workspace:
         self.exists = create or file.exists()
         if create:
             self._make_folder()
-        self._db = sqlite3.connect(file if self.exists else ":memory:", 120, isolation_level=None)
-        self._db.row_factory = sqlite3.Row
+        self._db = _connect(file if self.exists else ":memory:")
         try:
             found = self.value("PRAGMA user_version")
         except sqlite3.OperationalError:
@@ -64,8 +74,17 @@ class Workspace:
                 f"{file} is damaged or is not a store ({error}); restore it from a backup."
             ) from error
         check_format(found, FORMAT, f"The workspace {self.folder}")
-        if not found:
-            self._create_tables()
+        if found < FORMAT:
+            try:
+                self._bring_up_to_date()
+            except sqlite3.OperationalError as error:
+                if create or not error.sqlite_errorname.startswith("SQLITE_READONLY"):
+                    raise
+                # An older store that cannot be written to can still be read, through a copy.
+                with closing(self._db) as stored:
+                    self._db = _connect(":memory:")
+                    stored.backup(self._db)
+                self._bring_up_to_date()
 
     def _make_folder(self) -> None:
         # Only a folder that we make is ours to hide from git. It holds licensed text and passwords.
@@ -75,17 +94,17 @@ class Workspace:
         if all(path == ignore and not path.stat().st_size for path in self.folder.iterdir()):
             ignore.write_text("*\n", encoding="utf-8")
 
-    def _create_tables(self) -> None:
-        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+    def _bring_up_to_date(self) -> None:
         with self.transaction():
-            if not self.value("PRAGMA user_version"):
-                statement = ""
-                for row in schema.splitlines(keepends=True):
-                    if sqlite3.complete_statement(statement := statement + row):
-                        self.execute(statement)
-                        statement = ""
+            # Read again, as another command may have done it while this one waited.
+            found = self.value("PRAGMA user_version")
+            if not found:
+                for statement in _schema():
+                    self.execute(statement)
                 self.insert("workspace", id=secrets.token_hex(6))
-                self.execute(f"PRAGMA user_version = {FORMAT}")
+            elif found == 1:
+                from_format_1(self._db, list(_schema()), {word.name: word for word in self.words()})
+            self.execute(f"PRAGMA user_version = {FORMAT}")
 
     def close(self) -> None:
         self._db.close()

@@ -10,6 +10,15 @@ from sense_tagger.lines import UNSURE
 from sense_tagger.words import Sense, Word
 
 
+def new_word(name: str, propose: bool = True) -> Word:
+    word = Word(name, (name,))
+    if not propose:
+        return word
+    from sense_tagger.workspace.inflections import propose_forms
+
+    return replace(word, forms=tuple(propose_forms(name)))
+
+
 def find_sense(word: Word, name: str) -> Sense | None:
     """The sense that has or once had this name, in any case if need be."""
     names = {old.lower(): new for old, new in word.current_name.items()} | word.current_name

@@ -1,34 +1,32 @@
 """Follow a corpus's rounds to a Doccano at another address."""
 
-import json
-
 from sense_tagger.annotation.doccano.projects import still_exists
-from sense_tagger.annotation.doccano.servers import Servers
-from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.rounds import last_plan, read_projects, read_sendings
-from sense_tagger.workspace.store import Workspace
+from sense_tagger.annotation.doccano.servers import OWN, Servers
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.rounds import (
+    read_plan,
+    read_projects,
+    read_sendings,
+    save_plan,
+    save_project,
+)
 
 
-def move_to(workspace: Workspace, corpus: Corpus, word: Word, server: str) -> None:
+def move_to(dataset: Dataset, server: str) -> None:
     """Make `server` the one in use. Projects that it has, as after a restore, are pulled there."""
-    plan = last_plan(workspace, corpus, word)
-    if not plan or plan["server"] == server:
+    plan, workspace = read_plan(dataset), dataset.workspace
+    if not plan or plan.get("server", OWN) == server:
         return
-    doccano, sendings = Servers(workspace).connect(server), read_sendings(workspace, corpus, word)
+    doccano, sendings = Servers(workspace).connect(server), read_sendings(dataset)
     moved = [
-        (server, project.id)
-        for project in read_projects(workspace, corpus, word)
+        project
+        for project in read_projects(dataset)
         if still_exists(
             workspace, doccano, project, [each for each in sendings if each.project == project.id]
         )
     ]
     with workspace.transaction():
-        workspace.execute_many("UPDATE projects SET server = ? WHERE id = ?", moved)
-        workspace.execute(
-            "UPDATE rounds SET plan = ? WHERE id = "
-            "(SELECT max(id) FROM rounds WHERE corpus = ? AND word = ?)",
-            json.dumps(plan | {"server": server}),
-            corpus.name,
-            word.name,
-        )
+        for project in moved:
+            project.server = server
+            save_project(workspace, project)
+        save_plan(dataset, plan | {"server": server})

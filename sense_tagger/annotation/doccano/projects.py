@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sense_tagger.annotation.doccano import page
 from sense_tagger.annotation.doccano.client import PROJECT_TYPE, Doccano, DoccanoError
-from sense_tagger.words import Word
+from sense_tagger.words import Choice, Word
 from sense_tagger.workspace.rounds import Project, Sending, save_project
 from sense_tagger.workspace.store import Workspace
 
@@ -63,15 +63,24 @@ def prepare_project(workspace: Workspace, doccano: Doccano, project: Project, wo
     path = f"v1/projects/{remote}"
     doccano.update_project(remote, guideline=page.guideline(word))
     types = doccano.get_category_type_list(remote)
-    present = {project.categories.get(str(each["id"]), each["text"]): each["id"] for each in types}
+    meanings = {each.name: each.meaning for fine in (True, False) for each in word.choices(fine)}
+    for name, senses in project.choices.items():
+        choice = Choice(name, meanings.get(name, ""), frozenset(senses))
+        project.texts.setdefault(name, page.label_text(choice))
+    # Labels that an interrupted command made are known by their text alone.
+    by_text = {text: name for name, text in project.texts.items()}
+    present = {
+        project.categories.get(str(each["id"]), by_text.get(each["text"])): each["id"]
+        for each in types
+    }
     keys_taken = {each["suffix_key"] for each in types}
-    for place, (text, senses) in enumerate(project.choices.items()):
-        if text not in present:
-            label = page.label_type(text, place, unsure=not senses)
+    for place, (name, senses) in enumerate(project.choices.items()):
+        if name not in present:
+            label = page.label_type(project.texts[name], place, unsure=not senses)
             if label["suffix_key"] in keys_taken:
                 label["suffix_key"] = None
-            present[text] = doccano.post(f"{path}/category-types", json=label)["id"]
-        project.categories[str(present[text])] = text
+            present[name] = doccano.post(f"{path}/category-types", json=label)["id"]
+        project.categories[str(present[name])] = name
     if TARGET not in (each["text"] for each in doccano.get(f"{path}/span-types")):
         doccano.post(f"{path}/span-types", json={"text": TARGET, "background_color": "#d55e00"})
     if project.annotator not in (member["username"] for member in doccano.get(f"{path}/members")):
@@ -85,7 +94,7 @@ def prepare_project(workspace: Workspace, doccano: Doccano, project: Project, wo
 
 
 def our_label_names(doccano: Doccano, project: Project) -> dict[str, str]:
-    """From what each of our labels is called in Doccano now, to the text that we gave it."""
+    """From what each of our labels is called in Doccano now, to the name of its choice."""
     types = doccano.get_category_type_list(project.remote_id)
     ours = project.categories
     return {each["text"]: ours[str(each["id"])] for each in types if str(each["id"]) in ours}

@@ -7,7 +7,7 @@ from typing import Any
 from sense_tagger.annotation.doccano.client import Doccano
 from sense_tagger.annotation.doccano.projects import our_label_names, still_exists
 from sense_tagger.corpus.labelling_tools import underline
-from sense_tagger.lines import Label
+from sense_tagger.lines import Label, now
 from sense_tagger.workspace.labels import add_labels
 from sense_tagger.workspace.rounds import (
     WAITING,
@@ -17,7 +17,7 @@ from sense_tagger.workspace.rounds import (
     save_project,
     save_sendings,
 )
-from sense_tagger.workspace.store import Workspace, now
+from sense_tagger.workspace.store import Workspace
 
 Row = dict[str, Any]
 
@@ -48,8 +48,9 @@ def _label(
         annotator or project.annotator,
         time=now() if changed or not states else f"{states[0]['confirmed_at'][:19]}+00:00",
         guideline=sending.guideline,
-        pre_label=sending.pre_label and sending.pre_label.partition(":")[0],
+        pre_label=sending.pre_label,
         settles=sending.kind.settles,
+        offered=project.offered,
     )
 
 
@@ -60,11 +61,12 @@ def _is_intact(sending: Sending, row: Row) -> bool:
     return row["text"] == sending.text and (any(on_target) or not on_target)
 
 
-def _notice(names: dict[str, str], strangers: int) -> str:
+def _notice(project: Project, names: dict[str, str], strangers: int) -> str:
     told = [
-        f"A label was renamed in Doccano, from '{ours}' to '{shown}'; it keeps its first meaning."
+        f"A label was renamed in Doccano, from '{project.texts[ours]}' to '{shown}'; it keeps its "
+        "first meaning."
         for shown, ours in names.items()
-        if shown != ours
+        if shown != project.texts[ours]
     ]
     if strangers:
         told.append(
@@ -119,7 +121,7 @@ def pull_project(
             sending.state = State.ANSWERED if sending.answer else State.OPEN
 
     keys = {sending.key for sending in sendings}
-    project.notice = _notice(names, sum(row.get("key") not in keys for row in rows))
+    project.notice = _notice(project, names, sum(row.get("key") not in keys for row in rows))
     with workspace.transaction():
         add_labels(workspace, project.corpus, labels)
         save_sendings(workspace, sendings)

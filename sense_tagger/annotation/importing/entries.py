@@ -1,39 +1,57 @@
 """Turn rows into labels, each on its line."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from sense_tagger.annotation.importing.decisions import (
     Decision,
     is_exported,
+    is_prediction,
     is_yes,
     read_decision,
 )
 from sense_tagger.annotation.importing.placing import NO_SUCH_LINE, Place, Placer
 from sense_tagger.annotation.importing.row_words import word_called, word_of_table, words_in
+from sense_tagger.annotation.importing.sent import Sent, SentLines
+from sense_tagger.corpus.results import OFFERED
 from sense_tagger.corpus.rows import RowProblem, TableRow
 from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, Label, Line
 from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
+from sense_tagger.workspace.dataset import Dataset
 
 UNNAMED_ANNOTATOR = "imported"
+
+
+class Placed(NamedTuple):
+    row: TableRow
+    dataset: Dataset
+    line: str
 
 
 @dataclass(frozen=True)
 class Entry:
     row: TableRow
-    word: Word
-    corpus: Corpus
+    dataset: Dataset
     label: Label
     unknown_sense: str | None
     # Other corpora that have the same line, where the row may have been exported from.
     also_in: tuple[Corpus, ...]
+    # Set for a row of a round's sheet.
+    sent: Sent | None = None
+
+    @property
+    def word(self) -> Word:
+        return self.dataset.word
 
     @property
     def line_key(self) -> tuple[str, str, str]:
-        return self.corpus.name, self.word.name, self.label.line.id
+        return *self.dataset.key, self.label.line.id
 
 
 @dataclass
@@ -44,10 +62,18 @@ class EntryReader:
     wanted: Word | None
     annotator: str | None
     origin: str
+    # Every row that has a line, with a label or not.
+    placed: list[Placed] = field(default_factory=list)
+    _sent: SentLines = field(default_factory=SentLines)
 
     @cached_property
     def _word_of_table(self) -> Word | None:
         return word_of_table(self.rows, self.words)
+
+    def _place(self, row: TableRow, word: Word, places: Sequence[Place]) -> tuple[Dataset, Line]:
+        corpus, line = places[0] if places else self.placer.place(row, word)
+        self.placed.append(Placed(row, Dataset(self.placer.workspace, corpus, word), line.id))
+        return self.placed[-1].dataset, line
 
     def read(self, row: TableRow) -> Entry | None:
         """None for a row without a label, whose line is kept all the same."""
@@ -56,13 +82,24 @@ class EntryReader:
         if row.line_id:
             places = list(self.placer.places_by_id(row, [named] if named else self.words))
         word = named or self._word_of(row, places)
-        decision = read_decision(row, word)
-        corpus, line = places[0] if places else self.placer.place(row, word)
+        try:
+            decision = None if is_prediction(row) else read_decision(row, word)
+        except RowProblem:
+            # In a sample, a line whose answer cannot be read was still drawn.
+            with suppress(RowProblem):
+                if places or (self.placer.corpus and self.placer.corpus.path):
+                    self._place(row, word, places)
+            raise
+        dataset, line = self._place(row, word, places)
         if decision is None:
             return None
-        label = self._label(row, line, decision)
-        also_in = tuple(other for other, _ in places if other != corpus)
-        return Entry(row, word, corpus, label, decision.unknown_sense, also_in)
+        label, sent = self._label(row, line, word, decision), None
+        if label.origin == HUMAN and not is_exported(row):
+            sent = self._sent.find(dataset, line.id, row, row["annotator"] or self.annotator)
+        if sent and row[DROP_DOWN] and "probability" not in row.fields:
+            label = _answering(sent, label, row[DROP_DOWN], word)
+        also_in = tuple(other for other, _ in places if other != dataset.corpus)
+        return Entry(row, dataset, label, decision.unknown_sense, also_in, sent)
 
     def _word_of(self, row: TableRow, places: Sequence[Place]) -> Word:
         if places:
@@ -76,23 +113,60 @@ class EntryReader:
             raise RowProblem(row.problem or (NO_SUCH_LINE if row.line_id else "it has no text"))
         raise RowProblem("it has no word that the workspace knows; name a new one with --word")
 
-    def _label(self, row: TableRow, line: Line, decision: Decision) -> Label:
+    def _label(self, row: TableRow, line: Line, word: Word, decision: Decision) -> Label:
         source = row["source"].lower()
         annotator = row["annotator"] or self.annotator or UNNAMED_ANNOTATOR
+        label = Label(line, decision.senses, annotator, offered=frozenset(word.sense_names))
         if row[DROP_DOWN]:
             shown = row["sense"] if source == MODEL else ""
             # She saw the label in force and chose again, so her choice replaces it.
             settles = source == HUMAN and self.origin == HUMAN
-            return Label(
-                line,
-                decision.senses,
-                annotator,
-                self.origin,
-                pre_label=shown or None,
-                settles=settles,
-            )
+            return replace(label, origin=self.origin, pre_label=shown or None, settles=settles)
         origin = source if source in (HUMAN, MODEL_LABELLED) else self.origin
+        label = replace(label, origin=origin, group=decision.group)
         if not is_exported(row):
-            return Label(line, decision.senses, annotator, origin, group=decision.group)
-        history = (row["time"], decision.group, row["guideline"], row["pre_label"] or None)
-        return Label(line, decision.senses, annotator, origin, *history, is_yes(row["settles"]))
+            return label
+        offered = row.document.cells.get(OFFERED, "|".join(label.offered))
+        return replace(
+            label,
+            time=row["time"],
+            guideline=row["guideline"],
+            pre_label=row["pre_label"] or None,
+            settles=is_yes(row["settles"]),
+            offered=frozenset(filter(None, offered.split("|"))),
+        )
+
+
+def _answering(sent: Sent, label: Label, cell: str, word: Word) -> Label:
+    """A choice stands for the senses that it had in its round, which may be less than its group."""
+    sending, project = sent
+    choices = {name.lower(): senses for name, senses in project.choices.items()}
+    senses = word.resolve(choices.get(cell.lower().removesuffix("."), label.senses))
+    return replace(
+        label,
+        senses=senses,
+        guideline=sending.guideline,
+        pre_label=sending.pre_label,
+        settles=sending.kind.settles,
+        offered=project.offered,
+    )
+
+
+def knowing_new_senses(entries: Sequence[Entry]) -> list[Entry]:
+    """Whoever gives a sense in one row of a file knew of it in all."""
+    given = senses_given(entries)
+    return [
+        replace(e, label=replace(e.label, offered=e.label.offered | given[e.word.name]))
+        if not is_exported(e.row) and e.label.origin == HUMAN
+        else e
+        for e in entries
+    ]
+
+
+def senses_given(entries: Sequence[Entry]) -> dict[str, frozenset[str]]:
+    """By word, the senses that some row names alone."""
+    given: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for entry in entries:
+        if len(entry.label.senses) == 1:
+            given[entry.word.name] |= entry.label.senses
+    return given

@@ -1,18 +1,18 @@
 """Sift out the rows that contradict each other, and those whose labels are stored already."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sense_tagger.annotation.importing.decisions import is_exported, is_tagged, read_decision
-from sense_tagger.annotation.importing.entries import Entry
+from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR, Entry
 from sense_tagger.corpus.rows import RowProblem
 from sense_tagger.lines import Label
 from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus
-from sense_tagger.workspace.labels import Labelling, read_labelling
-from sense_tagger.workspace.store import Workspace
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.labels import Labelling, latest_labels, read_labelling
+from sense_tagger.workspace.rounds import WAITING
 
 
 def _answer(word: Word, label: Label) -> tuple[frozenset[str], str | None]:
@@ -41,26 +41,39 @@ def contradictions(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
 class Sieve:
     """Tells new labels from those that the store has, or that an earlier row has brought."""
 
-    workspace: Workspace
     names_annotator: bool
+    # By word, the senses that the file gives.
+    given: Mapping[str, frozenset[str]]
     _labellings: dict[tuple[str, str], Labelling] = field(default_factory=dict)
     _met: Counter[tuple[object, ...]] = field(default_factory=Counter)
 
-    def _labelling(self, corpus: Corpus, word: Word) -> Labelling:
-        if (corpus.name, word.name) not in self._labellings:
-            self._labellings[corpus.name, word.name] = read_labelling(self.workspace, corpus, word)
-        return self._labellings[corpus.name, word.name]
+    def _labelling(self, dataset: Dataset) -> Labelling:
+        if dataset.key not in self._labellings:
+            self._labellings[dataset.key] = read_labelling(dataset)
+        return self._labellings[dataset.key]
+
+    def replaces_unnamed(self, entry: Entry) -> bool:
+        """Whether it overrides another answer, where neither says whose it is."""
+        label, history = entry.label, self._labelling(entry.dataset).history
+        same = (x for x in history.get(label.line.id, ()) if x.origin == label.origin)
+        last = latest_labels(same).get(UNNAMED_ANNOTATOR)
+        unnamed = label.annotator == UNNAMED_ANNOTATOR and not (label.settles or label.time)
+        return unnamed and last is not None and last.senses != label.senses
 
     def is_new(self, entry: Entry) -> bool:
         row, word, label = entry.row, entry.word, entry.label
         key = (entry.line_key, _identity(word, label), row["corpus"])
         self._met[key] += 1
-        corpora = [entry.corpus, *(c for c in entry.also_in if c.name == row["corpus"])]
-        homes = [self._labelling(corpus, word) for corpus in corpora]
+        also = (replace(entry.dataset, corpus=c) for c in entry.also_in if c.name == row["corpus"])
+        homes = [self._labelling(dataset) for dataset in (entry.dataset, *also)]
         if is_exported(row):
             return all(_copies(entry, home) < self._met[key] for home in homes)
         if self._met[key] > 1 or (is_tagged(row) and any(_shows(entry, home) for home in homes)):
             return False
+        # An adjudicator may well repeat her own first answer.
+        asked = entry.sent.sending if entry.sent and label.settles else None
+        if asked and asked.kind.settles and asked.state in WAITING:
+            return True
         if is_tagged(row) and label.group:
             raise RowProblem("its sense and group disagree; empty the cells that are not yours")
         return _overrules(entry, homes[0]) or not self._gave_before(entry, homes[0])
@@ -69,13 +82,18 @@ class Sieve:
         row, word, label = entry.row, entry.word, entry.label
         # A row with our id and nobody's name may be a copy of anybody's label.
         anyone = row.line_id and not (self.names_annotator or row["annotator"] or row[DROP_DOWN])
-        answers = [
-            _answer(word, stored)
+        earlier = [
+            stored
             for stored in labelling.history.get(label.line.id, ())
             if stored.origin == label.origin and (anyone or stored.annotator == label.annotator)
         ]
-        answer = _answer(word, label)
-        if answer in answers and answer != answers[-1] and not anyone:
+        answers, answer = [_answer(word, stored) for stored in earlier], _answer(word, label)
+        if answers[-1:] == [answer]:
+            # The same answer says more once she knows of a sense that was added since.
+            return self.given[word.name].isdisjoint(
+                word.senses_possible(earlier[-1]) - label.senses
+            )
+        if answer in answers and not anyone:
             raise RowProblem(
                 "this label was stored before and changed since; to go back to it, choose it in "
                 "the drop-down column of a new xlsx file from tag"

@@ -11,6 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from sense_tagger.lines import Line
+from sense_tagger.model.features import Features, encode
+from sense_tagger.report.methods import encoder_name
 from sense_tagger.report.uses import CorpusUses
 from sense_tagger.words import Word
 
@@ -77,3 +79,14 @@ def project(vectors: Any) -> tuple[np.ndarray, tuple[float, float]]:
         points[:, :axes] = pca.fit_transform(vectors)
         explained[:axes] = pca.explained_variance_ratio_
     return points, (float(explained[0]), float(explained[1]))
+
+
+def map_word(
+    word: Word, drawn: Sequence[CorpusUses], totals: Sequence[int], features: Features
+) -> WordMap:
+    """One PCA for all the corpora, so that their panels can be compared."""
+    lines = [use.line for each in drawn for use in each.uses]
+    points, explained = project(encode(features, lines))
+    parts = np.split(points, np.cumsum([len(each.uses) for each in drawn])[:-1])
+    panels = [Panel(*each) for each in zip(drawn, parts, totals, strict=True)]
+    return WordMap(word, panels, explained, encoder_name(features))

@@ -1,16 +1,21 @@
 """Is it just one book? What each document contributes to a share."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, stdtrit
 
 from sense_tagger.statistics.intervals import LEVEL, Interval
-from sense_tagger.statistics.shares.estimator import Tally, share_of, stratum_rates, totals
-from sense_tagger.statistics.shares.sheet import SheetDocument
+from sense_tagger.statistics.shares.estimator import Tally, estimate_share, stacked, unsampled
+from sense_tagger.statistics.shares.evidence import DocumentFacts, LineFacts
+from sense_tagger.statistics.shares.questions import Question
+from sense_tagger.statistics.shares.tallying import Tallier
 
 FEWEST_FOR_AN_INTERVAL = 5
+# With more of its lines unsampled, a figure would be the model's word and not an estimate.
+_MOST_UNSAMPLED = 0.05
 
 
 @dataclass(frozen=True)
@@ -18,9 +23,12 @@ class Contribution:
     doc: str
     title: str
     lines: int
-    # Its labels, and the model's count for its other lines, corrected at the whole part's rates.
+    # Its own share, and that of the other documents. Each rests on its own lines' labels alone,
+    # and is None where blind lines do not speak for them.
     share: float | None
     share_without: float | None
+    interval: Interval | None
+    interval_without: Interval | None
 
 
 @dataclass(frozen=True)
@@ -29,21 +37,11 @@ class DocumentCheck:
 
     group: str
     documents: list[Contribution]
-    # The lowest and highest share, with each document left out in turn.
-    lowest: float
-    highest: float
+    # The lowest and highest share with each document left out in turn, if each has a figure.
+    lowest: float | None
+    highest: float | None
     # For other documents like these. Only on request.
     over_documents: Interval | None = None
-
-
-def _or_none(share: float) -> float | None:
-    return None if np.isnan(share) else float(share)
-
-
-def leave_one_out(each: Tally) -> np.ndarray:
-    """From a tally a document, the share without each."""
-    parts = {name: getattr(each, name) for name in ("sizes", "blind", "counted")}
-    return share_of(totals(replace(each, **{n: a.sum(0) - a for n, a in parts.items()})))
 
 
 def over_documents(share: Interval, without: np.ndarray) -> Interval | None:
@@ -57,29 +55,53 @@ def over_documents(share: Interval, without: np.ndarray) -> Interval | None:
     return Interval(share.value, min(limits), max(limits))
 
 
+def _sound_figures(tallies: Sequence[Tally]) -> Iterator[Interval | None]:
+    tally = stacked(tallies)
+    lines = tally.counted.sum(-1) + tally.sizes.sum(-1)
+    sound = unsampled(tally) <= _MOST_UNSAMPLED * lines
+    for is_sound, *limits in zip(sound, *estimate_share(tally), strict=True):
+        yield Interval(*map(float, limits)) if is_sound and not np.isnan(limits[0]) else None
+
+
 def check_documents(
-    group: str,
+    question: Question,
     share: Interval,
-    each: Tally,
-    keys: Sequence[str],
-    documents: Mapping[str, SheetDocument],
+    rows: Sequence[LineFacts],
+    tallier: Tallier,
+    documents: Mapping[str, DocumentFacts],
     with_interval: bool,
 ) -> DocumentCheck | None:
-    """`each` has a tally for each of `keys`."""
-    without = leave_one_out(each)
-    if np.isnan(without).all():
+    """None for one document, and where each row of a table is its own."""
+    kinds = defaultdict(list)
+    for row, kind in zip(rows, tallier.kind_of_row, strict=True):
+        kinds[row.doc].append(kind)
+    if not 1 < len(kinds) < len(rows):
         return None
-    rates = stratum_rates(replace(each, blind=each.blind.sum(0)))
-    unlabelled = each.sizes - each.blind.sum(-1)
-    lines = each.counted + each.blind.sum(-2) + unlabelled @ rates
-    contributions = [
-        Contribution(key, documents[key].meta.get("title", key), round(size), *map(_or_none, pair))
-        for key, size, *pair in zip(keys, lines.sum(-1), share_of(lines), without, strict=True)
+    own, others = [], []
+    for each in kinds.values():
+        lines = np.bincount(each, minlength=len(tallier.lines))
+        own.append(tallier.tally(question, lines))
+        others.append(tallier.tally(question, tallier.lines - lines))
+    found = [
+        Contribution(
+            key,
+            documents[key].meta.get("title", key),
+            len(kinds[key]),
+            its.value if its else None,
+            without.value if without else None,
+            its,
+            without,
+        )
+        for key, its, without in zip(
+            kinds, _sound_figures(own), _sound_figures(others), strict=True
+        )
     ]
+    values = np.array([each.share_without for each in found], float)
+    whole = not np.isnan(values).any()
     return DocumentCheck(
-        group,
-        sorted(contributions, key=lambda each: -each.lines),
-        float(np.nanmin(without)),
-        float(np.nanmax(without)),
-        over_documents(share, without) if with_interval else None,
+        question.name,
+        sorted(found, key=lambda each: -each.lines),
+        float(values.min()) if whole else None,
+        float(values.max()) if whole else None,
+        over_documents(share, values) if with_interval else None,
     )

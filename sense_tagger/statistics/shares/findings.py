@@ -1,13 +1,13 @@
 """Work out every share of a word, for each corpus and part, and the differences between them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from sense_tagger.lines import MODEL_LABELLED
+from sense_tagger.errors import SenseTaggerError
 from sense_tagger.statistics.intervals import Interval, difference
 from sense_tagger.statistics.shares.advice import lines_for_margin
 from sense_tagger.statistics.shares.documents import check_documents
@@ -16,15 +16,28 @@ from sense_tagger.statistics.shares.estimator import (
     OPEN,
     UNSURE,
     YES,
-    Limits,
     Tally,
     estimate_lines,
     estimate_share,
     share_of,
+    stacked,
     totals,
+    unsampled,
+)
+from sense_tagger.statistics.shares.evidence import (
+    PRELIMINARY_BELOW,
+    Evidence,
+    LineFacts,
+    Standing,
+    WordEvidence,
 )
 from sense_tagger.statistics.shares.parts import Part, Query, choose, fields_elsewhere
-from sense_tagger.statistics.shares.questions import Question, Questions, Tallier, questions_for
+from sense_tagger.statistics.shares.questions import (
+    Question,
+    Questions,
+    check_regrouping,
+    questions_for,
+)
 from sense_tagger.statistics.shares.records import (
     Basis,
     Difference,
@@ -33,97 +46,119 @@ from sense_tagger.statistics.shares.records import (
     Share,
     WordEstimate,
 )
-from sense_tagger.statistics.shares.sheet import PRELIMINARY_BELOW, Sheet, Standing
+from sense_tagger.statistics.shares.tallying import Tallier
 from sense_tagger.words import Word
 
 # Labels that are too coarse widen an interval, up to this share of the labels; then there is none.
 _MOST_COARSE = 0.05
 _MOST_COMPARED = 6
-_MOST_DOCUMENTS_TIMES_CELLS = 500_000
 
 
-def _figure(limits: Limits, basis: Basis) -> Interval:
+def _figure(limits: Sequence[float], basis: Basis) -> Interval:
     return Interval(*map(float, limits if basis == Basis.ESTIMATE else limits[:1]))
 
 
-def _share(tallier: Tallier, question: Question, basis: Basis, words: int | None) -> Share:
-    predictions, labels = tallier.predictions(question), tallier.labels(question)
-    by_model = np.nan if predictions[OPEN] or predictions[UNSURE] else share_of(predictions)
-    found = Share(question.name, None, model_share=None if np.isnan(by_model) else float(by_model))
-    if basis == Basis.MODEL:
-        if found.model_share is None:
-            return found
-        share, lines = Interval(found.model_share), Interval(float(predictions[YES]))
-    else:
-        found, tally = replace(found, coarse_labels=int(labels[OPEN])), tallier.tally(question)
-        limits = estimate_share(tally)
+def _model_share(tallier: Tallier, question: Question) -> float | None:
+    predictions = tallier.predictions(question)
+    share = np.nan if predictions[OPEN] else share_of(predictions)
+    return None if np.isnan(share) else float(share)
+
+
+def _model_counts(
+    tallier: Tallier, questions: Sequence[Question], words: int | None
+) -> Iterator[Share]:
+    for question in questions:
+        if (share := _model_share(tallier, question)) is None:
+            yield Share(question.name, None)
+        else:
+            lines = Interval(float(tallier.predictions(question)[YES]))
+            yield Share(question.name, Interval(share), _per_million(lines, words), share)
+
+
+def _per_million(lines: Interval, words: int | None) -> Interval | None:
+    return lines.scaled(1e6 / words) if words else None
+
+
+def _shares(
+    tallier: Tallier, questions: Sequence[Question], basis: Basis, words: int | None
+) -> Iterator[Share]:
+    tallies = [tallier.tally(question) for question in questions]
+    every = stacked(tallies)
+    figures = (np.transpose(estimate(every)) for estimate in (estimate_share, estimate_lines))
+    for question, tally, share, lines in zip(questions, tallies, *figures, strict=True):
+        labels = tallier.labels(question)
+        found = Share(question.name, None, None, _model_share(tallier, question))
+        found = replace(found, coarse_labels=int(labels[OPEN]))
         allowed = _MOST_COARSE * labels.sum() if basis == Basis.ESTIMATE else 0
-        if labels[OPEN] > allowed or np.isnan(limits.value):
-            return found
-        share, lines = _figure(limits, basis), _figure(estimate_lines(tally), basis)
-        if labels[UNSURE]:
-            low, high = (float(share_of(totals(tally.counting(UNSURE, x)))) for x in (NO, YES))
-            found = replace(found, unsure_range=(low, high))
-    return replace(found, share=share, per_million=lines.scaled(1e6 / words) if words else None)
+        if labels[OPEN] <= allowed and not np.isnan(share[0]):
+            rate = _per_million(_figure(lines, basis), words)
+            found = replace(found, share=_figure(share, basis), per_million=rate)
+            if labels[UNSURE]:
+                low, high = (float(share_of(totals(tally.counting(UNSURE, x)))) for x in (NO, YES))
+                found = replace(found, unsure_range=(low, high))
+        yield found
 
 
-def _count_lines(part: Part, tally: Tally) -> LineCounts:
-    standings = Counter(row.standing for row in part.rows)
-    labels = [row.label for row in part.rows if row.label]
+def _count_lines(rows: Sequence[LineFacts], tally: Tally) -> LineCounts:
+    standings = Counter(row.standing for row in rows)
+    labels = [row.label for row in rows if row.label and row.standing != Standing.LABELLED_LATER]
     return LineCounts(
-        len(part.rows),
+        len(rows),
         standings[Standing.COUNTED],
         standings[Standing.BLIND],
-        model_labelled=sum(row.origin == MODEL_LABELLED for row in part.rows),
+        model_labelled=sum(row.model_labelled for row in rows),
         unsure=sum(not label.senses for label in labels),
         disputed=sum(label.disputed for label in labels),
         skipped=standings[Standing.SKIPPED],
         waiting=standings[Standing.WAITING],
-        unsampled=int(tally.sizes[tally.blind.sum(-1) == 0].sum()),
+        unsampled=int(unsampled(tally)),
+        labelled_later=standings[Standing.LABELLED_LATER],
     )
 
 
 def blind_lines_needed(tallier: Tallier, groups: Sequence[Question], margin: float) -> int | None:
     """For every group's share to be within `margin` points."""
-    needs = [lines_for_margin(tallier.tally(q), tallier.is_outside, margin / 100) for q in groups]
+    asked = groups[:1] if len(groups) == 2 else groups
+    needs = [lines_for_margin(tallier.tally(q), tallier.prospects(q), margin / 100) for q in asked]
     return None if None in needs else max(filter(None, needs), default=0)
 
 
 def _estimate_part(
-    sheet: Sheet, part: Part, questions: Questions, query: Query, chosen: list[str]
+    evidence: Evidence, part: Part, questions: Questions, query: Query, chosen: list[str]
 ) -> PartEstimate:
-    tallier, first = Tallier(part.rows, sheet.is_sample), questions.groups[0]
-    lines = _count_lines(part, tallier.tally(first))
-    if complete := lines.counted + lines.blind == lines.total:
-        basis = Basis.ESTIMATE if sheet.is_sample else Basis.COUNT
+    rows, first = part.rows, questions.groups[0]
+    if complete := all(row.label for row in rows):
+        # With no line left to speak for, no label can bias another's.
+        later, counted = Standing.LABELLED_LATER, Standing.COUNTED
+        rows = [row._replace(standing=counted) if row.standing == later else row for row in rows]
+    tallier = Tallier(rows, evidence.is_sample)
+    lines = _count_lines(rows, tallier.tally(first))
+    if complete:
+        basis = Basis.ESTIMATE if evidence.is_sample else Basis.COUNT
     else:
         basis = Basis.ESTIMATE if lines.blind else Basis.MODEL
-    groups, without_contested, senses = (
-        [_share(tallier, question, basis, part.words) for question in asked]
-        for asked in (questions.groups, questions.without_contested, questions.senses)
+    asked = (questions.groups, questions.without_contested, questions.senses)
+    every = [question for some in asked for question in some]
+    shares = (
+        _model_counts(tallier, every, part.words)
+        if basis == Basis.MODEL
+        else _shares(tallier, every, basis, part.words)
     )
+    groups, without_contested, senses = ([next(shares) for _ in some] for some in asked)
     documents = None
-    # Where each row of a table is its own document, there is nothing to learn.
-    has_books = 1 < len(tallier.documents) < lines.total
-    fits = len(tallier.documents) * len(tallier.is_outside) <= _MOST_DOCUMENTS_TIMES_CELLS
-    if basis != Basis.MODEL and groups[0].share and has_books and fits:
+    if (query.documents or query.over_documents) and basis != Basis.MODEL and groups[0].share:
         documents = check_documents(
-            first.name,
-            groups[0].share,
-            tallier.by_document(first),
-            tallier.documents,
-            sheet.documents,
-            query.over_documents,
+            first, groups[0].share, rows, tallier, evidence.documents, query.over_documents
         )
     sampled = lines.total if complete else lines.blind
     return PartEstimate(
-        sheet.corpus,
+        evidence.corpus,
         part.value,
-        sheet.corpus if part.value is None else f"{sheet.corpus}: {part.value}",
-        sheet.model,
+        evidence.corpus if part.value is None else f"{evidence.corpus}: {part.value}",
+        evidence.model,
         basis,
         preliminary=basis == Basis.ESTIMATE and sampled < PRELIMINARY_BELOW,
-        is_sample=sheet.is_sample,
+        is_sample=evidence.is_sample,
         lines=lines,
         words=part.words,
         groups=groups,
@@ -152,20 +187,36 @@ def _differences(parts: Sequence[PartEstimate]) -> list[Difference]:
     return found
 
 
-def estimate_word(word: Word, sheets: Sequence[Sheet], query: Query) -> WordEstimate:
+def too_coarse(rows: Sequence[LineFacts], questions: Sequence[Question]) -> list[str]:
+    """The ids of the lines whose label counts, and leaves one of these questions open."""
+    is_complete = all(row.label for row in rows)
+    used = [row for row in rows if is_complete or row.standing != Standing.LABELLED_LATER]
+    labels = {row.label for row in used if row.label}
+    coarse = {label for label in labels if any(q.outcome(label) == OPEN for q in questions)}
+    return [row.id for row in used if row.label in coarse]
+
+
+def estimate_word(word: Word, corpora: Sequence[Evidence], query: Query) -> WordEstimate:
     questions = questions_for(word, query.regroup)
     asked = [*questions.groups, *questions.without_contested]
     estimates, within, need_finer = [], [], {}
-    for sheet in sheets:
-        parts, chosen = choose(sheet, query, fields_elsewhere(sheet, sheets, query))
+    for evidence in corpora:
+        parts, chosen = choose(evidence, query, fields_elsewhere(evidence, corpora, query))
         if not parts[0].rows:
             continue
-        own = [_estimate_part(sheet, part, questions, query, chosen) for part in parts]
+        own = [_estimate_part(evidence, part, questions, query, chosen) for part in parts]
         estimates += own
         within += _differences(own[1:])
-        labels = {row.label for row in parts[0].rows if row.label}
-        if coarse := {each for each in labels if any(q.outcome(each) == OPEN for q in asked)}:
-            need_finer[sheet.corpus] = [row.id for row in parts[0].rows if row.label in coarse]
+        if coarse := too_coarse(parts[0].rows, asked):
+            need_finer[evidence.corpus] = coarse
     between = _differences([each for each in estimates if each.part is None])
     contested = [sense.name for sense in word.senses if sense.contested]
     return WordEstimate(word.name, contested, estimates, between + within, need_finer)
+
+
+def estimate_words(evidence: WordEvidence, query: Query) -> list[WordEstimate]:
+    check_regrouping([word for word, _ in evidence], query.regroup)
+    found = [estimate_word(word, corpora, query) for word, corpora in evidence]
+    if not (found := [each for each in found if each.parts]):
+        raise SenseTaggerError("No line meets these conditions; leave out a --where.")
+    return found

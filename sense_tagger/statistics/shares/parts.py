@@ -8,7 +8,7 @@ from typing import Any
 
 from sense_tagger.arguments import as_list, split_pair
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.statistics.shares.sheet import Row, Sheet
+from sense_tagger.statistics.shares.evidence import Evidence, LineFacts
 from sense_tagger.tables.table import column_key
 
 MOST_PARTS = 300
@@ -28,6 +28,8 @@ class Query:
     notes: bool = True
     # In points.
     margin: float = 5.0
+    # Whether to give each document's share, and an interval for other documents like them.
+    documents: bool = False
     over_documents: bool = False
 
     def __post_init__(self) -> None:
@@ -66,7 +68,7 @@ class Query:
 class Part:
     # The value of `by`; None for all the lines chosen.
     value: str | None
-    rows: list[Row]
+    rows: list[LineFacts]
     words: int | None
 
 
@@ -85,39 +87,42 @@ def matching(wanted: str, values: Collection[str], people: bool = False) -> set[
     return set()
 
 
-def _field_names(sheet: Sheet) -> Counter[str]:
-    described = [*(document.meta for document in sheet.documents.values()), *sheet.cells.values()]
+def _field_names(evidence: Evidence) -> Counter[str]:
+    described = [
+        *(document.meta for document in evidence.documents.values()),
+        *evidence.cells.values(),
+    ]
     return Counter(name for each in described for name, value in each.items() if value.strip())
 
 
-def fields_elsewhere(sheet: Sheet, sheets: Sequence[Sheet], query: Query) -> set[str]:
+def fields_elsewhere(evidence: Evidence, corpora: Sequence[Evidence], query: Query) -> set[str]:
     """The fields asked about that this corpus lacks and another has, such as a table's authors."""
-    if len(sheets) == 1 or not query.fields:
+    if len(corpora) == 1 or not query.fields:
         return set()
-    own, *others = (set(map(column_key, _field_names(each))) for each in (sheet, *sheets))
+    own, *others = (set(map(column_key, _field_names(each))) for each in (evidence, *corpora))
     return (query.fields & set().union(*others)) - own - set(_DOCUMENT_FIELDS)
 
 
 class _Field:
     """A document's metadata comes first, then a row's own cells."""
 
-    def __init__(self, sheet: Sheet, name: str) -> None:
+    def __init__(self, evidence: Evidence, name: str) -> None:
         key = column_key(name)
         self.of_document = {
             doc: doc if key in _DOCUMENT_FIELDS else self._find(document.meta, key)
-            for doc, document in sheet.documents.items()
+            for doc, document in evidence.documents.items()
         }
         self.of_line = {
             row.id: cell
-            for row in sheet.rows
+            for row in evidence.rows
             if not self.of_document[row.doc]
-            and (cell := self._find(sheet.cells.get(row.id, {}), key))
+            and (cell := self._find(evidence.cells.get(row.id, {}), key))
         }
         self.values = {*self.of_document.values(), *self.of_line.values()} - {""}
         if not self.values:
-            names = _field_names(sheet)
+            names = _field_names(evidence)
             raise SenseTaggerError(
-                f"{sheet.corpus} has no field '{name}'; choose from "
+                f"{evidence.corpus} has no field '{name}'; choose from "
                 f"{', '.join(['doc', *(name for name, _ in names.most_common(12))])}."
             )
 
@@ -125,17 +130,19 @@ class _Field:
     def _find(values: Mapping[str, str], key: str) -> str:
         return next((v.strip() for name, v in values.items() if column_key(name) == key), "")
 
-    def of(self, row: Row) -> str:
+    def of(self, row: LineFacts) -> str:
         return self.of_line.get(row.id) or self.of_document[row.doc]
 
 
 def choose(
-    sheet: Sheet, query: Query, ignored: Collection[str] = ()
+    evidence: Evidence, query: Query, ignored: Collection[str] = ()
 ) -> tuple[list[Part], list[str]]:
     """All the lines chosen, then their parts; and what each condition matched."""
-    rows = [row for row in sheet.rows if query.notes or not row.in_note]
-    documents, by_line = set(sheet.documents), False
-    matched = [] if query.notes else [f"Lines in notes left out: {len(sheet.rows) - len(rows):,}."]
+    rows = [row for row in evidence.rows if query.notes or not row.in_note]
+    documents, by_line = set(evidence.documents), False
+    matched = (
+        [] if query.notes else [f"Lines in notes left out: {len(evidence.rows) - len(rows):,}."]
+    )
     wanted = defaultdict(list)
     for name, keeps, value in query.conditions:
         wanted[name.lower(), keeps].append(value)
@@ -143,12 +150,12 @@ def choose(
         if column_key(name) in ignored:
             matched.append(f"It has no {name}, so none of its lines is left out by that.")
             continue
-        known = _Field(sheet, name)
+        known = _Field(evidence, name)
         found: set[str] = set()
         for value in values:
             if not (matches := matching(value, known.values, name == "author")):
                 raise SenseTaggerError(
-                    f"No {name} in {sheet.corpus} matches '{value}'; it has, among others, "
+                    f"No {name} in {evidence.corpus} matches '{value}'; it has, among others, "
                     f"{'; '.join(each[:40] for each in sorted(known.values)[:10])}."
                 )
             found |= matches
@@ -159,19 +166,19 @@ def choose(
         matched.append(f"{'Only' if keeps else 'Without'} {name}: {shown}.")
 
     def words(keys: Collection[str]) -> int | None:
-        sizes = [sheet.documents[key].words for key in keys]
+        sizes = [evidence.documents[key].words for key in keys]
         return None if by_line or None in sizes else sum(filter(None, sizes))
 
     parts = [Part(None, rows, words(documents))]
     if query.by and column_key(query.by) not in ignored:
-        known = _Field(sheet, query.by)
+        known = _Field(evidence, query.by)
         by_line |= bool(known.of_line)
         divided = defaultdict(list)
         for row in rows:
             divided[known.of(row)].append(row)
         if len(divided) > MOST_PARTS:
             raise SenseTaggerError(
-                f"{sheet.corpus} has {len(divided):,} values of {query.by}, and the limit is "
+                f"{evidence.corpus} has {len(divided):,} values of {query.by}, and the limit is "
                 f"{MOST_PARTS}; choose another field, or narrow it with --where."
             )
         for value, own in sorted(divided.items()):

@@ -1,13 +1,11 @@
-"""The shares that can be asked of a word, and how lines are tallied for each."""
+"""The shares that can be asked of a word."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.statistics.shares.estimator import NEITHER, NO, OPEN, OUTCOMES, UNSURE, YES, Tally
-from sense_tagger.statistics.shares.sheet import Answer, Row, Standing
+from sense_tagger.statistics.shares.estimator import NEITHER, NO, OPEN, UNSURE, YES
+from sense_tagger.statistics.shares.evidence import Answer
 from sense_tagger.words import OTHER_WORD, Word
 
 
@@ -78,69 +76,3 @@ def check_regrouping(words: Sequence[Word], regroup: Mapping[str, str]) -> None:
         if not any(word.senses_called.get(name.lower()) for word in words):
             senses = ", ".join(sense for word in words for sense in word.sense_names)
             raise SenseTaggerError(f"There is no sense '{name}' to regroup; choose from {senses}.")
-
-
-def _coded(values: Sequence) -> tuple[list, np.ndarray]:
-    """The distinct values, and each value's place among them."""
-    places: dict = {}
-    codes = [places.setdefault(value, len(places)) for value in values]
-    return list(places), np.array(codes, int)
-
-
-class Tallier:
-    """Turns rows into arrays once, so that each question costs little."""
-
-    def __init__(self, rows: Sequence[Row], is_sample: bool) -> None:
-        self.rows, self._is_sample = rows, is_sample
-        self.documents, self._document = _coded([row.doc for row in rows])
-        self._predictions, self._prediction = _coded([row.predicted for row in rows])
-        self._labels, self._label = _coded([row.label for row in rows])
-        outside = Standing.OUTSIDE
-        self._cells, self._cell = _coded([None if r.standing == outside else r.cell for r in rows])
-        self._counted = np.array([row.standing == Standing.COUNTED for row in rows], bool)
-        self._drawn = np.array([r.standing in (Standing.BLIND, Standing.SKIPPED) for r in rows])
-
-    @property
-    def is_outside(self) -> np.ndarray:
-        """By cell: whether no draw is open to it. Each cell has a stratum for every outcome."""
-        return np.array([cell is None for cell in self._cells])
-
-    def _predicted(self, question: Question) -> np.ndarray:
-        return np.array([question.outcome(each) for each in self._predictions])[self._prediction]
-
-    def _labelled(self, question: Question) -> np.ndarray:
-        outcomes = [OPEN if each is None else question.outcome(each) for each in self._labels]
-        return np.array(outcomes)[self._label]
-
-    def predictions(self, question: Question) -> np.ndarray:
-        """By outcome, the model's count."""
-        return np.bincount(self._predicted(question), minlength=len(OUTCOMES))
-
-    def labels(self, question: Question) -> np.ndarray:
-        """By outcome, the labels that the estimate uses."""
-        labelled = np.array([each is not None for each in self._labels])[self._label]
-        return np.bincount(self._labelled(question)[labelled], minlength=len(OUTCOMES))
-
-    def by_document(self, question: Question) -> Tally:
-        return self._tally(question, self._document, len(self.documents))
-
-    def tally(self, question: Question) -> Tally:
-        one = self._tally(question, np.zeros_like(self._document), 1)
-        return replace(one, sizes=one.sizes[0], blind=one.blind[0], counted=one.counted[0])
-
-    def _tally(self, question: Question, batch: np.ndarray, batches: int) -> Tally:
-        outcomes, outcome = len(OUTCOMES), self._labelled(question)
-        strata = len(self._cells) * outcomes
-        stratum = self._cell * outcomes + self._predicted(question)
-
-        def count(chosen: np.ndarray, codes: tuple, shape: tuple[int, ...]) -> np.ndarray:
-            flat = np.ravel_multi_index((batch, *codes), shape := (batches, *shape))
-            return np.bincount(flat[chosen], minlength=np.prod(shape)).reshape(shape)
-
-        return Tally(
-            count(~self._counted, (stratum,), (strata,)),
-            count(self._drawn, (stratum, outcome), (strata, outcomes)),
-            count(self._counted, (outcome,), (outcomes,)),
-            np.arange(strata) % outcomes,
-            self._is_sample,
-        )

@@ -36,8 +36,9 @@ class LineCounts:
     # Labelled outside the blind sample, and counted exactly.
     counted: int
     blind: int
-    # These three are among the counted and blind lines.
+    # Lines whose prediction is a model-labelled label.
     model_labelled: int
+    # These two are among the counted and blind lines.
     unsure: int
     disputed: int
     # Blind lines with no answer: passed over, or not reached yet.
@@ -45,6 +46,8 @@ class LineCounts:
     waiting: int
     # Lines that no blind line speaks for. The interval allows them any sense.
     unsampled: int
+    # Labelled after a draw had passed them by. They train, and the blind lines speak for them.
+    labelled_later: int
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,11 @@ class PartEstimate:
     more_blind_lines: int | None
     # What each condition of `where` matched.
     chosen: list[str]
+
+    def is_within(self, margin: float) -> bool:
+        """Whether every group has a figure that is no model's count, and is that precise."""
+        has_figures = self.basis != Basis.MODEL and all(each.share for each in self.groups)
+        return has_figures and not self.is_wider_than(margin)
 
     @property
     def needs_a_draw(self) -> bool:

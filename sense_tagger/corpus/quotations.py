@@ -27,6 +27,17 @@ class Quotations:
             if left.endswith(before) and right.startswith(after)
         ]
 
+    def ids_overlapping(self, line: Line) -> set[str]:
+        """The lines that are the same use, whichever of the two has less context."""
+        before, target, after = letters_round(line.left, line.target, line.right)
+        return {
+            identifier
+            for side in _sides(before, target, after)
+            for identifier, left, right in self._by_side[side]
+            if left.endswith(before) or before.endswith(left)
+            if right.startswith(after) or after.startswith(right)
+        }
+
 
 def _sides(before: str, target: str, after: str) -> list[str]:
     sides = (f"{before[-_ENOUGH:]}|{target}|", f"|{target}|{after[:_ENOUGH]}")

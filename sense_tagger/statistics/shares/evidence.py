@@ -1,9 +1,11 @@
 """All that an estimate rests on, for one word in one corpus. It holds no corpus text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
+
+from sense_tagger.words import Word
 
 # An estimate from fewer blind lines than this is called preliminary.
 PRELIMINARY_BELOW = 50
@@ -12,7 +14,7 @@ PRELIMINARY_BELOW = 50
 class Standing(StrEnum):
     """What a line is to the estimate."""
 
-    # Labelled outside the sample, and counted exactly.
+    # Labelled, and out of the sample's reach, so it is counted exactly.
     COUNTED = "counted"
     BLIND = "blind"
     # Drawn blind but passed over, so it could be anything.
@@ -20,7 +22,10 @@ class Standing(StrEnum):
     # Drawn blind, and nobody has reached it yet.
     WAITING = "waiting"
     UNLABELLED = "unlabelled"
-    # Unlabelled, and no blind draw was open to it.
+    # Labelled after a draw had passed it by. Counting it would leave its like in the sample, and
+    # take them out of the lines that the sample speaks for.
+    LABELLED_LATER = "labelled later"
+    # Taken for training and still unlabelled, so no draw is open to it.
     OUTSIDE = "outside"
 
 
@@ -34,34 +39,42 @@ class Answer(NamedTuple):
     disputed: bool = False
 
 
-class Row(NamedTuple):
+class LineFacts(NamedTuple):
     id: str
     doc: str
     standing: Standing
     predicted: Answer
+    # A person's.
     label: Answer | None = None
-    origin: str | None = None
-    rank: float = 0.0
-    # The blind lines of a cell are a simple random sample of it.
-    cell: float = 0.0
+    # Its chance of being among the blind lines that annotators have reached.
+    chance: float = 0.0
+    stratum: int = 0
+    # The model's probability for the group that it predicts.
+    confidence: float = 0.5
     in_note: bool = False
+    # The prediction is a model-labelled label.
+    model_labelled: bool = False
 
 
-class SheetDocument(NamedTuple):
+class DocumentFacts(NamedTuple):
     meta: Mapping[str, str]
     # None for a row of a concordance, whose length says nothing of the corpus.
     words: int | None
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class Evidence:
     corpus: str
     model: str | None
-    rows: list[Row]
-    documents: Mapping[str, SheetDocument]
+    rows: list[LineFacts]
+    documents: Mapping[str, DocumentFacts]
     # By line id, those of a table row's own cells that the user asked about.
     cells: Mapping[str, Mapping[str, str]]
     # The corpus is a concordance or a random sample of a larger one.
     is_sample: bool
     seed: str = ""
     guidelines: tuple[str, ...] = ()
+
+
+# Each word, with the evidence from each corpus that uses it.
+WordEvidence = Sequence[tuple[Word, Sequence[Evidence]]]

@@ -1,0 +1,179 @@
+"""How far annotators agree with each other, and whether pre-labels sway them."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR
+from sense_tagger.corpus.columns import find_layout
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import HUMAN, UNSURE, Label
+from sense_tagger.statistics.agreement import Answers, Measures, measure
+from sense_tagger.statistics.anchoring import Judgement, Sway, measure_sway
+from sense_tagger.tables.table import column_key, read_table
+from sense_tagger.words import Word
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.index import read_cells
+from sense_tagger.workspace.labels import latest_labels, read_labelling
+from sense_tagger.workspace.rounds import read_projects, read_sendings
+
+_CODER = re.compile(r"(?:coder|annotator|rater)\d+")
+_MOST_ANSWERS = 200
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    id: str
+    text: str
+    answers: Answers
+    # What an adjudicator decided.
+    settled: str | None = None
+
+
+@dataclass(frozen=True)
+class WordAgreement:
+    # None for a table that was read by itself.
+    word: str | None
+    # Whether the answers are a table's columns, rather than stored labels.
+    from_columns: bool
+    # The first is the main one. There is none unless some line has two answers.
+    measures: list[Measures]
+    disagreements: list[Disagreement]
+    # None if no line that the model had tagged was answered in Doccano.
+    sway: Sway | None = None
+
+
+@dataclass(frozen=True)
+class Agreement:
+    corpus: str
+    words: list[WordAgreement] = field(default_factory=list)
+    licensed: bool = False
+
+
+class _Row(NamedTuple):
+    id: str
+    text: str
+    cells: Mapping[str, str]
+
+
+def _measures(
+    level: str, lines: Sequence[Answers], finer: Sequence[Answers] = ()
+) -> list[Measures]:
+    """*Unsure* is first an answer like any other, then no answer."""
+    decided = [{name: a for name, a in answers.items() if a != UNSURE} for answers in lines]
+    found = [measure(level, lines)]
+    if decided != lines:
+        found.append(measure(f"{level}, without {UNSURE}", decided))
+    if finer != lines:
+        found.append(measure("senses", finer))
+    return [each for each in found if each]
+
+
+def _coder_columns(columns: Collection[str], coders: Sequence[str] | None) -> list[str]:
+    by_key = {column_key(column): column for column in columns}
+    if not coders:
+        return [column for key, column in by_key.items() if _CODER.fullmatch(key)]
+    keys = dict.fromkeys(map(column_key, coders))
+    if len(keys) < 2 or keys.keys() - by_key.keys():
+        raise SenseTaggerError(
+            f"{' and '.join(coders)} are not two columns of a table here; give --coders twice or "
+            f"more, from: {', '.join(list(columns)[:20]) or 'none'}."
+        )
+    return [by_key[key] for key in keys]
+
+
+def _of_columns(word: str | None, rows: Sequence[_Row], columns: Sequence[str]) -> WordAgreement:
+    cells = ({c: row.cells.get(c, "").strip().casefold() for c in columns} for row in rows)
+    lines = [{coder: cell for coder, cell in each.items() if cell} for each in cells]
+    if (kinds := len({cell for each in lines for cell in each.values()})) > _MOST_ANSWERS:
+        raise SenseTaggerError(
+            f"{' and '.join(columns)} hold {kinds:,} different answers, and the limit is "
+            f"{_MOST_ANSWERS}; name the columns of labels with --coders."
+        )
+    differing = [
+        Disagreement(row.id, row.text, answers)
+        for row, answers in zip(rows, lines, strict=True)
+        if len(set(answers.values())) > 1
+    ]
+    return WordAgreement(word, True, _measures("answers", lines), differing)
+
+
+def _name(word: Word, label: Label) -> str:
+    names = (choice.name for choice in word.choices() if choice.senses == label.senses)
+    return next(names, " or ".join(sorted(label.senses)))
+
+
+def _choice(word: Word, label: Label) -> str:
+    """A fine sense and the choice that holds it are the same answer."""
+    holding = (c.name for c in word.choices() if label.senses and label.senses <= c.senses)
+    return next(holding, _name(word, label))
+
+
+def _of_labels(word: Word, history: Mapping[str, Sequence[Label]]) -> WordAgreement:
+    groups, choices, differing = [], [], []
+    for line, labels in history.items():
+        human = [label for label in labels if label.origin == HUMAN]
+        latest = latest_labels(label for label in human if not label.settles)
+        if len(latest) > 2:
+            # Files that were imported with no name, and again with one, would count twice.
+            latest.pop(UNNAMED_ANNOTATOR, None)
+        if len(latest) < 2:
+            continue
+        choices.append({name: _choice(word, label) for name, label in latest.items()})
+        groups.append({n: word.label_group(x) or choices[-1][n] for n, x in latest.items()})
+        shared = frozenset.intersection(*(label.senses for label in latest.values()))
+        answers = {name: _name(word, label) for name, label in latest.items()}
+        if not shared and len(set(answers.values())) > 1:
+            settled = next((_name(word, x) for x in reversed(human) if x.settles), None)
+            differing.append(Disagreement(line, human[-1].line.text, answers, settled))
+    return WordAgreement(word.name, False, _measures("groups", groups, choices), differing)
+
+
+def _judgements(dataset: Dataset) -> Iterator[Judgement]:
+    """One a line, since two answers to the same line are not independent."""
+    choices = {each.id: each.choices for each in read_projects(dataset)}
+    word, seen = dataset.word, set()
+    for each in read_sendings(dataset):
+        if each.answer and each.confidence and not each.kind.settles and each.line.id not in seen:
+            seen.add(each.line.id)
+            groups = {word.group_of[s] for s in word.resolve(choices[each.project][each.answer])}
+            yield Judgement(each.confidence, bool(each.pre_label), groups == {each.predicted})
+
+
+def agreement_in(datasets: Sequence[Dataset], coders: Sequence[str] | None = None) -> Agreement:
+    """For words of one corpus. One with no figure is left out."""
+    found = datasets[0].corpus
+    cells = read_cells(datasets[0].workspace, found)
+    columns = _coder_columns(dict.fromkeys(name for row in cells.values() for name in row), coders)
+    result = Agreement(found.name, licensed=datasets[0].licensed)
+    for dataset in datasets:
+        word = dataset.word
+        own = _of_labels(word, read_labelling(dataset).history)
+        if len(columns) > 1 and (coders or not own.measures):
+            lines = dataset.lines()
+            rows = [_Row(line.id, line.text, cells[line.id]) for line in lines if line.id in cells]
+            own = _of_columns(word.name, rows, columns)
+        judgements = list(_judgements(dataset))
+        if own.measures or judgements:
+            sway = measure_sway(judgements) if judgements else None
+            result.words.append(replace(own, sway=sway))
+    return result
+
+
+def agreement_of_table(
+    path: Path, coders: Sequence[str] | None, encoding: str | None
+) -> Agreement | None:
+    """Every row counts, whatever its word. None if the table has no coders' columns."""
+    table = read_table(path, encoding)
+    if len(columns := _coder_columns(table.columns, coders)) < 2:
+        return None
+    known = find_layout(table).columns
+    shown = [known[field] for field in ("text", "left", "hit", "right") if field in known]
+    rows = []
+    for number, cells in table.records():
+        name = cells.get(known.get("id", "")) or f"row {number}"
+        rows.append(_Row(name, " ".join(cells[column] for column in shown), cells))
+    found = _of_columns(None, rows, columns)
+    return Agreement(path.stem, [found] if found.measures else [])

@@ -1,0 +1,73 @@
+"""The sampling plan: which lines to draw blind, and with what chance.
+
+Lines are stratified by the model's answer and confidence, and drawn more densely where it is unsure
+(Neyman allocation). docs/statistics.md gives the method.
+"""
+
+import numpy as np
+
+# A model that is sure can still be wrong, so no line is taken to vary less than this.
+_LEAST_SPREAD = 0.2
+_MOST_BANDS = 3
+# A group gets a band for each such share of the sample, and rarer groups share one stratum.
+_SHARE_OF_A_BAND = 0.1
+_RARE_BELOW = 0.02
+# Every stratum gets this share of the sample at least, as one with no blind line could be anything.
+_LEAST_SHARE = 0.02
+
+
+def spread(confidence: np.ndarray) -> np.ndarray:
+    """The standard deviation of a line's answer, were the model's confidence right."""
+    confidence = np.clip(confidence, 0.5, 1)
+    return np.sqrt(confidence * (1 - confidence)).clip(min=_LEAST_SPREAD)
+
+
+def stratify(groups: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Each line's stratum: its predicted group, cut into bands of confidence with equal spread."""
+    weight = spread(confidence) / spread(confidence).sum()
+    shares, strata = np.bincount(groups, weight), np.zeros(len(groups), int)
+    for group in np.flatnonzero(shares >= _RARE_BELOW):
+        rows = np.flatnonzero(groups == group)
+        rows = rows[np.argsort(confidence[rows], kind="stable")]
+        bands = np.clip(shares[group] // _SHARE_OF_A_BAND, 1, _MOST_BANDS)
+        before = np.cumsum(weight[rows]) - weight[rows] / 2
+        strata[rows] = strata.max() + 1 + (bands * before / shares[group]).astype(int)
+    return strata
+
+
+def density(strata: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """What each line's chance should be in proportion to. It is even within a stratum."""
+    totals = np.bincount(strata, spread(confidence))
+    return totals.clip(min=_LEAST_SHARE * totals.sum())[strata] / np.bincount(strata)[strata]
+
+
+def top_up(density: np.ndarray, so_far: np.ndarray, free: np.ndarray, size: int) -> np.ndarray:
+    """Each line's chance in a draw of `size` of the `free` lines, given that it is still free.
+
+    `so_far` is the chance that earlier draws gave it. Lines that are behind their density, such as
+    those of a new document, catch up first.
+    """
+    if size >= free.sum():
+        return np.ones(len(density))
+    # Few lines differ in density and chance, so the search is over their kinds.
+    kinds, lines = np.unique(density[free] + 1j * so_far[free], return_counts=True)
+
+    def chances(level: float, density: np.ndarray, so_far: np.ndarray) -> np.ndarray:
+        return ((level * density - so_far) / (1 - so_far).clip(min=1e-9)).clip(0, 1)
+
+    low, high = 0.0, 2 / density.min()
+    for _ in range(60):
+        level = (low + high) / 2
+        too_few = lines @ chances(level, kinds.real, kinds.imag) < size
+        low, high = (level, high) if too_few else (low, level)
+    return chances(high, density, so_far)
+
+
+def take(chances: np.ndarray, strata: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The rows drawn, each with its chance, by systematic sampling (Madow 1949).
+
+    The order within a stratum is random, so each stratum gets its share to within one line.
+    """
+    order = np.lexsort((random.random(len(strata)), strata))
+    passed = np.floor(np.append(0, np.cumsum(chances[order])) + random.uniform(1e-6, 1 - 1e-6))
+    return order[np.diff(passed) > 0]
