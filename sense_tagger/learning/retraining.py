@@ -19,6 +19,9 @@ _FOLDS = 3
 _DOUBTED_BELOW = 0.05
 # The share of the corpus that a round has to retag, for it to have paid.
 _PAYING_SHIFT = 0.01
+# A model of few labels errs about this much more than its probabilities say. Chosen on the books,
+# *hard* and *serve*.
+_OVERCONFIDENCE = 1.7
 
 
 def held_out_probabilities(method: Method, examples: Examples) -> np.ndarray | None:
@@ -55,7 +58,7 @@ def blind_lines_saved(
     `by_group` has its probabilities for some random lines, and `parts` the number of lines in each
     part that must reach the margin. Its errors are taken to fall as the square root of its labels.
     """
-    variance = (by_group * (1 - by_group)).mean(axis=0).max()
+    variance = _OVERCONFIDENCE * (by_group * (1 - by_group)).mean(axis=0).max()
     sizes = np.array(parts)
 
     def needed(variance: float) -> float:

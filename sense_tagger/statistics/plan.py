@@ -12,8 +12,9 @@ _MOST_BANDS = 3
 # A group gets a band for each such share of the sample, and rarer groups share one stratum.
 _SHARE_OF_A_BAND = 0.1
 _RARE_BELOW = 0.02
-# Every stratum gets this share of the sample at least, as one with no blind line could be anything.
-_LEAST_SHARE = 0.02
+# A stratum with no blind line could be anything, so a small one is raised to this share of the
+# sample. One that is too small to matter is raised by no more than this factor.
+_LEAST_SHARE, _MOST_RAISED = 0.02, 5
 
 
 def spread(confidence: np.ndarray) -> np.ndarray:
@@ -38,7 +39,8 @@ def stratify(groups: np.ndarray, confidence: np.ndarray) -> np.ndarray:
 def density(strata: np.ndarray, confidence: np.ndarray) -> np.ndarray:
     """What each line's chance should be in proportion to. It is even within a stratum."""
     totals = np.bincount(strata, spread(confidence))
-    return totals.clip(min=_LEAST_SHARE * totals.sum())[strata] / np.bincount(strata)[strata]
+    raised = np.minimum(_LEAST_SHARE * totals.sum(), _MOST_RAISED * totals)
+    return np.maximum(totals, raised)[strata] / np.bincount(strata)[strata]
 
 
 def top_up(density: np.ndarray, so_far: np.ndarray, free: np.ndarray, size: int) -> np.ndarray:
