@@ -37,10 +37,10 @@ def test_a_workbook_has_each_words_choices_and_the_guideline():
     Path("odd.txt").write_text("=1+1 is what I see here.\n\nShe was aware of the smoke.")
     sense_tagger.pre_annotate("odd.txt", output="round.xlsx")
     assert not Path("workspace/doccano").exists()
-    book = openpyxl.load_workbook("round.xlsx")
+    book = openpyxl.load_workbook("round.xlsx", rich_text=True)
     sheet = book.active
     columns = {cell.value: cell.column_letter for cell in sheet[1]}
-    assert list(columns)[:6] == ["id", "left", "target", "right", "pre_label", "your_sense"]
+    assert list(columns)[:5] == ["id", "passage", "target", "pre_label", "your_sense"]
     for number in (2, 3):
         cells = {name: sheet[f"{letter}{number}"] for name, letter in columns.items()}
         answer, rules = cells["your_sense"], sheet.data_validations.dataValidation
@@ -48,9 +48,10 @@ def test_a_workbook_has_each_words_choices_and_the_guideline():
         offered = [cell.value for (cell,) in book["choices"][rule.formula1.partition("!")[2]]]
         assert ("meet (perceptual)" in offered) == (cells["word"].value == "see")
         assert "unsure" in offered and answer.value is None and cells["target"].font.bold
-        assert cells["left"].data_type == "s"
+        assert cells["passage"].data_type != "f" and cells["passage"].value[1].font.b
+        assert cells["passage"].value[1].text == cells["target"].value
     guideline = [cell for row in book["guideline"].iter_rows(values_only=True) for cell in row]
-    assert {"see", "aware", "guideline", "reference (perceptual)"} <= set(guideline)
+    assert {"see", "aware", "Hard cases", "reference (perceptual)"} <= set(guideline)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])

@@ -12,7 +12,7 @@ from sense_tagger.annotation.rounds import OpenRound
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
 from sense_tagger.lines import UNSURE
-from sense_tagger.tables.round_workbook import write_round_workbook
+from sense_tagger.tables.round_workbook import Passage, write_round_workbook
 from sense_tagger.tables.table import DROP_DOWN, check_holds_no_answers, check_suffix, write_table
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.opening import check_outside
@@ -30,7 +30,7 @@ from sense_tagger.workspace.rounds import (
 
 ROUND = "round"
 _SUFFIXES = (".xlsx", ".csv", ".tsv")
-_SHOWN_LEFT, _SHOWN_RIGHT = 260, 220
+_SHOWN_LEFT, _SHOWN_RIGHT = 240, 200
 _HOW_TO = (
     f"Answer in the column {DROP_DOWN}, from the top down. To agree with a pre-label, choose it "
     f"there. Choose '{UNSURE}' if you cannot tell: a row left empty makes the result less precise."
@@ -72,27 +72,36 @@ def next_sheet(last: Path) -> Path:
     )
 
 
+def _from_markdown(text: str) -> Iterator[Sequence[str]]:
+    """A row for each paragraph, and for each row of a table."""
+    for paragraph in re.sub(r"[*`]|^#+ ", "", text, flags=re.M).split("\n\n"):
+        if paragraph.lstrip().startswith("|"):
+            rows = (row.strip(" |") for row in paragraph.splitlines() if row.strip(" |-:"))
+            yield from ([cell.strip() for cell in row.split("|", 2)] for row in rows)
+        elif paragraph.strip():
+            yield "", " ".join(paragraph.split())
+
+
 def _guideline(rows: Sequence[_Row]) -> Iterator[Sequence[str]]:
     yield "word", "choice", "meaning", "examples"
     yield "", "how to answer", _HOW_TO
-    for word, offered in {(row.dataset.word.name, row.project.id): row for row in rows}.items():
-        senses = {sense.name: sense for sense in offered.dataset.word.senses}
-        for name, names in offered.project.choices.items():
-            own = [senses[each] for each in offered.dataset.word.in_order(names)]
-            meanings = (f"{s.name}: {s.meaning}" if s.meaning else s.name for s in own)
-            examples = (example for sense in own for example in sense.examples[:2])
+    for word in {row.dataset.word.name: row.dataset.word for row in rows}.values():
+        own = (row.project for row in rows if row.dataset.word.name == word.name)
+        for name, names in {k: v for project in own for k, v in project.choices.items()}.items():
+            senses = [sense for sense in word.senses if sense.name in word.resolve(names)]
+            meanings = (f"{s.name}: {s.meaning}" if s.meaning else s.name for s in senses)
+            examples = (example for sense in senses for example in sense.examples[:1])
             meaning = "\n".join(meanings) or "the passage does not tell"
-            yield word[0], name, meaning, "\n".join(examples)
-    for name, text in {row.dataset.word.name: row.dataset.word.guideline for row in rows}.items():
-        yield from ((name, "guideline", part) for part in text.split("\n\n") if part.strip())
+            yield word.name, name, meaning, "\n".join(examples)
+        yield from ((word.name, *cells) for cells in _from_markdown(word.guideline))
 
 
 def _write(path: Path, annotator: str, rows: Sequence[_Row]) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
-    records = [
+    records: list[dict[str, object]] = [
         {
             "id": sending.line.id,
-            **dict(zip(("left", "target", "right"), context, strict=True)),
+            **({"passage": shown, "target": shown.target} if is_workbook else shown._asdict()),
             "pre_label": sending.pre_label,
             DROP_DOWN: None,
             "remark": sending.remark or None,
@@ -104,7 +113,7 @@ def _write(path: Path, annotator: str, rows: Sequence[_Row]) -> None:
             "annotator": None if annotator == DEFAULT_ANNOTATOR else annotator,
         }
         for dataset, project, sending in rows
-        for context in [sending.line.excerpt(_SHOWN_LEFT, _SHOWN_RIGHT)]
+        for shown in [Passage(*sending.line.excerpt(_SHOWN_LEFT, _SHOWN_RIGHT))]
     ]
     unused = {c for c in ("remark", "choices", "annotator") if not any(r[c] for r in records)}
     header = [column for column in records[0] if column not in unused]

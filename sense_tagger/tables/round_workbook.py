@@ -1,25 +1,78 @@
 """A round as an Excel workbook: the lines, a drop-down for each, and the guideline."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.tables.xlsx import text_cell
 
-_WIDTHS = {"id": 6, "left": 58, "target": 13, "right": 52, "pre_label": 24, DROP_DOWN: 24}
-_GUIDELINE_WIDTHS = (14, 28, 70, 70)
+_WIDTHS = {"id": 6, "passage": 95, "target": 12, "pre_label": 24, DROP_DOWN: 24, "remark": 30}
+_GUIDELINE_WIDTHS = (10, 34, 70, 60)
 _CHOICES_SHEET = "choices"
+_POINTS_A_LINE, _TALLEST_ROW = 15, 400
 
 
-def _styled(sheet: Any, value: object, **style: Any) -> Any:
+class Passage(NamedTuple):
+    left: str
+    target: str
+    right: str
+
+    def __str__(self) -> str:
+        return "".join(self)
+
+
+def _font(**style: Any) -> Any:
+    from openpyxl.styles import Font
+
+    return Font("Calibri", 11, **style)
+
+
+def _cell(sheet: Any, value: object, style: dict[str, Any]) -> Any:
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.rich_text import CellRichText, TextBlock
+    from openpyxl.cell.text import InlineFont
 
-    cell: Any = text_cell(sheet, value) if isinstance(value, str) else WriteOnlyCell(sheet, value)
+    cell: Any
+    if isinstance(value, Passage):
+        texts: list[Any] = [text_cell(sheet, part) for part in value]
+        left, target, right = (text.value for text in texts)
+        marked = TextBlock(InlineFont("Calibri", sz=11, b=True, u="single", color="B34700"), target)
+        # Excel calls a workbook damaged if a run of its text is blank.
+        runs = [run for run in (left, marked, right) if str(run).strip()]
+        cell = WriteOnlyCell(sheet, CellRichText(runs))
+    else:
+        cell = text_cell(sheet, value) if isinstance(value, str) else WriteOnlyCell(sheet, value)
     for name, setting in style.items():
         setattr(cell, name, setting)
     return cell
+
+
+def _fill(
+    sheet: Any,
+    rows: Iterable[Sequence[object]],
+    widths: Sequence[int],
+    styles: Sequence[dict[str, Any]],
+) -> None:
+    """The first row is the heading. Not every program fits a row's height to its wrapped text."""
+    from openpyxl.styles import Border, Side
+    from openpyxl.utils import get_column_letter
+
+    sheet.freeze_panes, rule = "A2", {"border": Border(bottom=Side("thin", color="D0D0D0"))}
+    for place, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(place)].width = width
+    for number, row in enumerate(rows, 1):
+        own = [{"font": _font(bold=True)}] * len(widths) if number == 1 else styles
+        lines = (
+            sum(math.ceil(len(part) / width) for part in str(value).splitlines())
+            for value, width, style in zip(row, widths, own, strict=False)
+            if value and "alignment" in style and style["alignment"].wrap_text
+        )
+        height = 6 + _POINTS_A_LINE * max(lines, default=1)
+        sheet.row_dimensions[number].height = min(height, _TALLEST_ROW)
+        sheet.append([_cell(sheet, x, style | rule) for x, style in zip(row, own, strict=False)])
 
 
 def _add_drop_downs(book: Any, sheet: Any, letter: str, choices: Sequence[Sequence[str]]) -> None:
@@ -54,39 +107,20 @@ def write_round_workbook(
 ) -> None:
     """`choices` has those of each row. The first row of `guideline` is its heading."""
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, PatternFill
     from openpyxl.utils import get_column_letter
 
-    bold, grey = Font(bold=True), Font(color="808080")
+    wrapped = {"alignment": Alignment(vertical="center", wrap_text=True)}
     styles: dict[str, dict[str, Any]] = {
-        "left": {"alignment": Alignment("right", "center", wrap_text=True)},
-        "target": {
-            "alignment": Alignment("center", "center", wrap_text=True),
-            "font": Font(bold=True, color="9C3D00"),
-            "fill": PatternFill("solid", fgColor="FFF2CC"),
-        },
-        "right": {"alignment": Alignment("left", "center", wrap_text=True)},
-        "pre_label": {"alignment": Alignment("left", "center", wrap_text=True)},
-        "remark": {"alignment": Alignment("left", "center", wrap_text=True)},
-        DROP_DOWN: {
-            "alignment": Alignment("left", "center"),
-            "fill": PatternFill("solid", fgColor="E2EFDA"),
-        },
+        **dict.fromkeys(("passage", "pre_label", "remark"), wrapped),
+        "target": wrapped | {"font": _font(bold=True, color="B34700")},
+        DROP_DOWN: wrapped | {"fill": PatternFill("solid", fgColor="E2EFDA")},
     }
-    plain = {"alignment": Alignment("left", "center"), "font": grey}
+    quiet = {"alignment": Alignment("left", "center"), "font": _font(color="808080")}
     book = Workbook(write_only=True)
     sheet, guide = book.create_sheet("lines"), book.create_sheet("guideline")
-    sheet.freeze_panes = "A2"
-    for page, widths in ((sheet, [_WIDTHS.get(c, 14) for c in header]), (guide, _GUIDELINE_WIDTHS)):
-        for place, width in enumerate(widths, 1):
-            page.column_dimensions[get_column_letter(place)].width = width
-    sheet.append([_styled(sheet, column, font=bold) for column in header])
-    for row in rows:
-        cells = zip(row, header, strict=True)
-        sheet.append([_styled(sheet, cell, **styles.get(column, plain)) for cell, column in cells])
-    wrapped = Alignment(vertical="top", wrap_text=True)
-    for number, row in enumerate(guideline):
-        style = {"alignment": wrapped} | ({} if number else {"font": bold})
-        guide.append([_styled(guide, cell, **style) for cell in row])
+    widths = [_WIDTHS.get(column, 12) for column in header]
+    _fill(sheet, [header, *rows], widths, [styles.get(column, quiet) for column in header])
+    _fill(guide, guideline, _GUIDELINE_WIDTHS, [wrapped] * len(_GUIDELINE_WIDTHS))
     _add_drop_downs(book, sheet, get_column_letter(header.index(DROP_DOWN) + 1), choices)
     book.save(path)
