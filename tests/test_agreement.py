@@ -96,6 +96,7 @@ def test_peoples_latest_own_labels_are_compared():
         band.shown,
         0,
     )
+    study.space.execute("UPDATE sendings SET pre_label = NULL WHERE rowid % 2")
     shown = CliRunner().invoke(app, ["agreement", "essays"], catch_exceptions=False).stdout
     assert "2 disagreements" in shown and "Too few" in shown
 

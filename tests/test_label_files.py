@@ -214,7 +214,7 @@ def test_an_export_reads_back_whole(book, suffix):
     assert [import_labels("copy", first, workspace="empty").added for _ in range(2)] == [7, 0]
     copy, original = stored("copy", workspace="empty")[2], stored("book")[2]
     assert copy.history == original.history
-    assert roles("copy", "empty") == roles("book") == {book[1].id: "random"}
+    assert roles("copy", "empty") == roles("book") == {book[0].id: "training", book[1].id: "random"}
     export_labels(output=second, workspace="empty")
     before, after = ([cells for _, cells in read_table(f).records()] for f in (first, second))
     for row in before:

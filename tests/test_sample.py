@@ -275,6 +275,16 @@ def test_a_forgotten_random_is_mended_unless_a_model_has_learned_the_lines(books
     assert holds(part, books.true_share) and not books.sample.training
 
 
+def test_her_earlier_picks_stay_out_of_a_random_sample_that_meets_them(books):
+    picked = [line for line, group in books.truth.items() if group == YES][:120]
+    books.bring(books.rows_for(picked))
+    books.label(n=0, blind=10)
+    books.bring(rows := books.at_random(100), random=True)
+    part = books.estimate()
+    assert {row["id"] for row in rows} & {*picked} and books.sample.measuring.isdisjoint(picked)
+    assert part.lines.counted == 120 and holds(part, books.true_share)
+
+
 def test_a_margin_for_a_word_with_no_model_is_a_plain_random_draw(books):
     sense_tagger.add_word("plain", forms=["see", "saw", "seen"], senses=["one", "two"])
     found = sense_tagger.pre_annotate("books", "plain", margin=20, output="round.csv")

@@ -34,14 +34,14 @@ def pack_draws(dataset: Dataset) -> list[str]:
     """As many cells as it takes. They hold ids and numbers, and none of the corpus's text."""
     if not (draws := read_draws(dataset)):
         return []
-    documents = source_documents(dataset) or {line.id: line.doc for line in dataset.lines()}
+    documents = {line.id: line.doc for line in dataset.lines()} | source_documents(dataset)
     lines = sorted({*framed_lines(dataset), *documents})
     numbers = {line: number for number, line in enumerate(lines)}
     content = {
         "format": FORMAT,
         "is_sample": is_a_sample(dataset),
         "lines": lines,
-        "documents": [documents.get(line) for line in lines],
+        "documents": [documents.get(line, "") for line in lines],
         "draws": [draw.renaming(numbers.__getitem__).to_dict() for draw in draws],
         "frames": [base64.b64encode(pack_frame(x)).decode() for x in read_frames(dataset, lines)],
     }

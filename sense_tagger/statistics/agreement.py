@@ -4,14 +4,20 @@ Both coefficients are 1 - observed / expected disagreement. They are worked out 
 each pattern of answers occurs, which scores thousands of resamples at once.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from sense_tagger.statistics.intervals import LEVEL, Interval, proportion, ratio, wilson_high
+from sense_tagger.statistics.intervals import (
+    LEVEL,
+    Interval,
+    effective_size,
+    ratio,
+    weighted_proportion,
+    wilson_high,
+)
 
 _RESAMPLES = 2000
 
@@ -47,7 +53,7 @@ def _coefficient(disagreements: Disagreements, lines: np.ndarray) -> Interval | 
     (observed, expected), size = disagreements(lines), lines.sum()
     if expected < 1e-12:
         return None
-    resamples = np.random.default_rng(0).multinomial(size, lines / size, _RESAMPLES)
+    resamples = np.random.default_rng(0).multinomial(round(size), lines / size, _RESAMPLES)
     values = 1 - ratio(*disagreements(resamples), np.nan)
     low, high = np.nanquantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
     # Resampling finds no disagreement where the sample has none, however small it is.
@@ -56,15 +62,21 @@ def _coefficient(disagreements: Disagreements, lines: np.ndarray) -> Interval | 
     return Interval(value, float(max(min(low, cautious, value), -1)), float(max(high, value)))
 
 
-def _patterns(given: Sequence[tuple[str, ...]]) -> tuple[list[tuple[str, ...]], np.ndarray, list]:
-    """The distinct patterns, how many lines have each, and the answers that they use."""
-    found = Counter(sorted(given))
-    names = sorted({answer for pattern in found for answer in pattern})
-    return list(found), np.array(list(found.values())), names
+def _patterns(
+    given: Sequence[tuple[str, ...]], weights: np.ndarray | None
+) -> tuple[list[tuple[str, ...]], np.ndarray, list]:
+    """The distinct patterns, how many lines each has in effect, and the answers that they use."""
+    weights = np.ones(len(given)) if weights is None else weights
+    patterns = {pattern: place for place, pattern in enumerate(sorted(set(given)))}
+    lines = np.bincount([patterns[pattern] for pattern in given], weights)
+    names = sorted({answer for pattern in patterns for answer in pattern})
+    return list(patterns), lines * effective_size(weights) / lines.sum(), names
 
 
-def cohens_kappa(pairs: Sequence[tuple[str, ...]]) -> Interval | None:
-    patterns, lines, names = _patterns(pairs)
+def cohens_kappa(
+    pairs: Sequence[tuple[str, ...]], weights: np.ndarray | None = None
+) -> Interval | None:
+    patterns, lines, names = _patterns(pairs, weights)
     first, second = (np.array(side)[:, None] == names for side in zip(*patterns, strict=True))
 
     def disagreements(lines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,9 +86,11 @@ def cohens_kappa(pairs: Sequence[tuple[str, ...]]) -> Interval | None:
     return _coefficient(disagreements, lines)
 
 
-def krippendorffs_alpha(units: Sequence[tuple[str, ...]]) -> Interval | None:
+def krippendorffs_alpha(
+    units: Sequence[tuple[str, ...]], weights: np.ndarray | None = None
+) -> Interval | None:
     """For nominal answers, two or more a line."""
-    patterns, lines, names = _patterns([tuple(sorted(unit)) for unit in units])
+    patterns, lines, names = _patterns([tuple(sorted(unit)) for unit in units], weights)
     counts = np.array([[pattern.count(name) for name in names] for pattern in patterns])
 
     def unlike_pairs(counts: np.ndarray) -> np.ndarray:
@@ -89,17 +103,23 @@ def krippendorffs_alpha(units: Sequence[tuple[str, ...]]) -> Interval | None:
     return _coefficient(disagreements, lines)
 
 
-def _raw(units: Sequence[tuple[str, ...]]) -> Interval:
-    return proportion(sum(len(set(unit)) == 1 for unit in units), len(units))
+def _raw(units: Sequence[tuple[str, ...]], weights: np.ndarray) -> Interval:
+    return weighted_proportion(np.array([len(set(unit)) == 1 for unit in units]), weights)
 
 
-def measure(level: str, lines: Sequence[Answers]) -> Measures | None:
+def measure(
+    level: str, lines: Sequence[Answers], weights: np.ndarray | None = None
+) -> Measures | None:
     """Over the lines with two answers or more; None if there is none."""
-    if not (lines := [answers for answers in lines if len(answers) > 1]):
+    weights = np.ones(len(lines)) if weights is None else weights
+    if not (shared := [row for row, answers in enumerate(lines) if len(answers) > 1]):
         return None
     pairs = []
-    for first, second in combinations(sorted({name for each in lines for name in each}), 2):
-        if both := [(a[first], a[second]) for a in lines if first in a and second in a]:
-            pairs.append(PairAgreement(first, second, len(both), _raw(both), cohens_kappa(both)))
-    units = [tuple(answers.values()) for answers in lines]
-    return Measures(level, len(units), _raw(units), krippendorffs_alpha(units), pairs)
+    for first, second in combinations(sorted({name for n in shared for name in lines[n]}), 2):
+        if rows := [row for row in shared if first in lines[row] and second in lines[row]]:
+            both, own = [(lines[n][first], lines[n][second]) for n in rows], weights[rows]
+            pairs.append(
+                PairAgreement(first, second, len(both), _raw(both, own), cohens_kappa(both, own))
+            )
+    units, own = [tuple(lines[row].values()) for row in shared], weights[shared]
+    return Measures(level, len(units), _raw(units, own), krippendorffs_alpha(units, own), pairs)

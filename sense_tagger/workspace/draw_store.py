@@ -62,8 +62,8 @@ def read_frames(dataset: Dataset, lines: Sequence[str]) -> "list[np.ndarray]":
     return [unpack_frame(packed, len(numbers) + 1)[rows] for (packed,) in frames]
 
 
-def set_source_documents(dataset: Dataset, documents: Mapping[str, str | None]) -> None:
-    """By line, its document in the corpus that an export came from; None if that had lost it."""
+def set_source_documents(dataset: Dataset, documents: Mapping[str, str]) -> None:
+    """By line, its document in the corpus that an export came from; empty if that had lost it."""
     numbers = _numbers(dataset)
     dataset.workspace.execute_many(
         "INSERT INTO draw_lines VALUES (?, ?, ?, ?, ?) "
@@ -75,9 +75,10 @@ def set_source_documents(dataset: Dataset, documents: Mapping[str, str | None]) 
     )
 
 
-def source_documents(dataset: Dataset) -> dict[str, str | None]:
+def source_documents(dataset: Dataset) -> dict[str, str]:
     """For a corpus that came with an export and has no files. See `set_source_documents`."""
     if dataset.corpus.path:
         return {}
-    found = dict(dataset.select(f"SELECT line_id, doc FROM draw_lines WHERE {_OWN}"))
-    return found if any(found.values()) else {}
+    return dict(
+        dataset.select(f"SELECT line_id, doc FROM draw_lines WHERE {_OWN} AND doc NOT NULL")
+    )

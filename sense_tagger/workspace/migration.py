@@ -144,9 +144,10 @@ def _draws(
 
     shown = queues("blind", "uncertain", "typical")
     reach = {line: place["reach"] for line, place in order.items() if place["reach"]}
-    yield Draw(Role.BLIND, blind, sorted(chosen), counted, shown), reach
     # Blind labels that came with an export have no draw of their own here.
     declared = [x for role in ("random", "blind") for x in with_role(role) if x not in kinds]
+    if sent or declared:
+        yield Draw(Role.BLIND, blind, sorted(chosen), counted, shown), reach
     if declared:
         yield Draw(Role.RANDOM, declared), _chances_of(db, key, declared)
     if rest := [line for line, kind in kinds.items() if kind == "rest"]:

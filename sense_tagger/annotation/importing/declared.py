@@ -30,6 +30,19 @@ def _check_unlearned(sample: Sample, taken: Collection[str], labelled_before: se
         )
 
 
+def _counted(sample: Sample, answered: Sequence[str], labelled_before: set[str]) -> set[str]:
+    """The lines with a label that no draw could reach. They stay out of this one's too.
+
+    If the file itself is made of such lines, it was imported before with no --random.
+    """
+    lines = [line for line in labelled_before if sample.roles.get(line) in (None, Role.TRAINING)]
+    chances = zip(lines, sample.design(lines).drawn_chance, strict=True)
+    counted = {line for line, chance in chances if line in sample.roles or not chance}
+    inside, others = [x in counted for x in answered], {*sample.dataset.line_ids()} - {*answered}
+    is_again = all(inside) or clearly_commoner(inside, [line in counted for line in others])
+    return counted.difference(answered) if is_again else counted
+
+
 def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: set[str]) -> None:
     """`rows` has each line of the file, in its order, and whether it was given an answer there."""
     from sense_tagger.statistics.randomness import why_not_random
@@ -41,7 +54,8 @@ def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: 
     # In a file of every line, a few labelled ones are the sample, and the blanks are the rest.
     listed = answered if is_whole and 2 * len(answered) <= len(rows) else order
     spent = {line for draw in sample.draws for line in (*draw.taken, *draw.for_training)}
-    free = {line.id: line for line in lines if line.id not in spent}
+    counted = _counted(sample, [x for x in answered if x not in spent], labelled_before) - spent
+    free = {line.id: line for line in lines if line.id not in spent and line.id not in counted}
     if not answered or not (taken := [line for line in listed if line in free]):
         return
     marks = set(taken)
@@ -57,5 +71,5 @@ def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: 
     queue: Sequence[str] = [x for x in taken if rows[x] or x not in people]
     frame = empty_frame(len(lines))
     frame["chance"], frame["stratum"] = len(taken) / len(free), 0
-    draw = Draw(Role.RANDOM, taken, queues={_READER: queue})
+    draw = Draw(Role.RANDOM, taken, counted=sorted(counted), queues={_READER: queue})
     add_draw(dataset, draw, [line.id for line in lines], frame)
