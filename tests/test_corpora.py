@@ -43,7 +43,7 @@ def test_a_failed_add_changes_nothing():
     write(Path("texts/b.txt"), "I saw the café".encode("cp1252"))
     for name in ("mine", "new"):
         with pytest.raises(SenseTaggerError, match="b.txt.*--encoding"):
-            add_corpus(name, "texts")
+            add_corpus(name, "texts", encoding="utf-8")
     assert "new" not in listed()
     assert (listed()["mine"].path.name, listed()["mine"].lines) == ("good.txt", {"see": 1})
     assert add_corpus("new", "texts", encoding="cp1252").lines == {"see": 2}

@@ -62,12 +62,59 @@ def test_an_unclosed_quotation_is_named_not_swallowed():
         parse_table(b'text,sense\n"I see,eyes\nI saw,eyes\n', "rows.csv")
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
-def test_another_encoding_is_named_with_its_option(encoding):
-    data = "text,sense\nI saw the café,eyes\n".encode(encoding)
-    with pytest.raises(SenseTaggerError, match=f"rows.csv.*--encoding {encoding[:6]}"):
-        parse_table(data, "rows.csv")
-    assert parse_table(data, "rows.csv", encoding).rows[0].cells[0] == "I saw the café"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize(
+    "text", ["Brontë", "“I don’t see” – £5…", "plain " * 50_000 + "café"], ids=len
+)
+def test_what_excel_saves_needs_no_option(encoding, text):
+    data = f"text,sense\n{text},eyes\n".encode(encoding)
+    assert parse_table(data, "rows.csv").rows[0].cells == (text, "eyes")
+
+
+def test_an_encoding_that_is_given_overrides():
+    data = "text,sense\nI saw Łódź,eyes\n"
+    for encoding in ("cp1250", "utf-16-le"):
+        table = parse_table(data.encode(encoding), "rows.csv", encoding)
+        assert table.rows[0].cells[0] == "I saw Łódź"
+    with pytest.raises(SenseTaggerError, match="rows.csv is not utf-8"):
+        parse_table(data.encode("cp1250"), "rows.csv", "utf-8")
+    with pytest.raises(SenseTaggerError, match="rows.csv.*--encoding utf-16"):
+        parse_table(b"t\0e\0x\0t\0", "rows.csv")
+
+
+def test_excel_is_told_the_encoding_of_our_csv(tmp_path):
+    write_table(tmp_path / "rows.csv", ["text"], [["café"]])
+    assert (tmp_path / "rows.csv").read_bytes() == "text\r\ncafé\r\n".encode("utf-8-sig")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("sign", ",;\t")
+def test_a_filled_sheet_is_never_written_over(tmp_path, encoding, sign):
+    path, filled = tmp_path / "round.csv", f"left{sign}your_sense\r\ncafé{sign}eyes\r\n"
+    path.write_bytes(filled.encode(encoding))
+    with pytest.raises(SenseTaggerError, match="answers"):
+        write_table(path, ["text"], [["new"]])
+    assert path.read_bytes() == filled.encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b'"text"\t"sense"\n"1"\t"He said \\"see\\", twice"\t"eyes"\n"2"\t"b"\tNA\n',
+        b'"text" "sense"\n"1" "He said \\"see\\", twice" "eyes"\n"2" "b" NA\n',
+        b'text\tsense\n1\tHe said "see", twice\teyes\n2\tb\tNA\n',
+        b'"";"text";"sense"\n"1";"He said ""see"", twice";"eyes"\n"2";"b";NA\n',
+        b'text,sense\n"He said ""see"", twice",eyes,\nb,NA,\n',
+    ],
+)
+def test_tables_as_r_writes_them(data):
+    (_, first), _ = parse_table(data, "rows.txt", header=["text", "sense"]).records()
+    assert (first["text"], first["sense"]) == ('He said "see", twice', "eyes")
+
+
+def test_a_single_column_keeps_its_bare_commas():
+    table = parse_table(b"text\nWell, I see; yes\nI saw it, too\nNo\n", "rows.csv", header=["text"])
+    assert [row.cells for row in table.rows] == [("Well, I see; yes",), ("I saw it, too",), ("No",)]
 
 
 @pytest.mark.parametrize("suffix", TABLE_SUFFIXES)

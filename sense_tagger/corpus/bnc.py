@@ -11,7 +11,7 @@ from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
 from sense_tagger.tables import limits
-from sense_tagger.tables.decoding import decode
+from sense_tagger.tables.decoding import unreadable_as
 
 # Nine tenths of the corpus is tags round single words, which carry their own spaces. Deleting
 # those is several times faster than building elements for them.
@@ -33,7 +33,8 @@ def read_bnc(source: Source, reading: Reading) -> Iterator[Document]:
         raise SenseTaggerError(f"{source} is cut short; copy it again from the BNC.")
     header = head[head.find(_HEADER_START) : head.find(_HEADER_END) + len(_HEADER_END)]
     meta = _meta(parse_xml(header, source), genre)
-    text, notes = join_paragraphs(_paragraphs(data[start.end() :], source))
+    with unreadable_as("BNC XML", source):
+        text, notes = join_paragraphs(_paragraphs(data[start.end() :]))
     key = match[1].decode() if (match := _ID.search(head)) else source.name
     yield Document(key, text, meta, notes=notes, licensed=True)
 
@@ -49,12 +50,12 @@ def _read_head(source: Source) -> tuple[bytes, re.Match[bytes]]:
     raise SenseTaggerError(f"{source} has no <wtext> or <stext>; copy it again from the BNC.")
 
 
-def _paragraphs(body: bytes, source: Source) -> Iterator[Paragraph]:
+def _paragraphs(body: bytes) -> Iterator[Paragraph]:
     start, notes_open = 0, 0
     for tag in (*_BLOCK_TAG.finditer(body), None):
         piece = body[start : tag.start() if tag else None].replace(b"</s>", b" ")
         if text := _TAG.sub(b"", piece).strip():
-            yield html.unescape(decode(text, source)), notes_open > 0
+            yield html.unescape(text.decode()), notes_open > 0
         if tag:
             start = tag.end()
             if tag[2] == b"note" and not tag[0].endswith(b"/>"):

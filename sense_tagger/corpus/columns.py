@@ -1,53 +1,25 @@
-"""Tell which column of a table is which, by its name, by its contents or as the user says."""
+"""Tell which column of a table is which: as the user says, by its name, or by a known shape."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
 from sense_tagger.arguments import split_pair
+from sense_tagger.corpus.layouts import (
+    CENTRED_HEADER,
+    CONCORDANCE_HEADERS,
+    NAMES,
+    OLD_DOCCANO_TEXT,
+    SHAPES,
+    has_mark,
+    most,
+    shape_of,
+)
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.tables.table import DROP_DOWN, Table, column_key
+from sense_tagger.tables.header import SAMPLE_ROWS, below_titles, names_sentences
+from sense_tagger.tables.table import Table, column_key
 
-# The names that each field goes by, the surest first.
-_NAMES = {
-    "text": (
-        "text",
-        "sentence",
-        "concordance line",
-        "concordance",
-        "context",
-        "passage",
-        "content",
-    ),
-    "left": ("left", "left context", "context before", "before", "pre"),
-    "hit": ("target", "hit", "kwic", "query item", "node", "keyword", "match", "R0"),
-    "right": ("right", "right context", "context after", "after", "post"),
-    "id": ("line id", "id"),
-    "doc": (
-        "doc",
-        "document",
-        "doc file name",
-        "file",
-        "file name",
-        "text id",
-        "reference",
-        "doc id",
-    ),
-    "sense": ("sense", "label"),
-    "annotator": ("annotator", "coder"),
-} | {
-    name: (name,)
-    for name in (
-        *("start", "end", "corpus", "word", "group", "perceptual", "source", "probability"),
-        *(DROP_DOWN, "time", "guideline", "pre_label", "given_group", "role", "settles"),
-        *("in_note", "random_corpus", "licensed", "title", "author", "year", "genre"),
-    )
-}
 _TOKEN_COLUMN = re.compile(r"[LR]\d{1,3}")
-MARKED_TARGET = re.compile(r"<<< ?([^<>]{1,200}?) ?>>>|(?<!\S)\.X-(\S+)")
-_SAMPLE_ROWS = 200
 
 
 class NoTextColumn(SenseTaggerError):
@@ -64,6 +36,17 @@ class Layout:
     right_tokens: Sequence[str] = ()
     # AntConc 3 runs the hit and the right context together.
     hit_opens_right: bool = False
+    # CQPweb can give a line in one piece and with no mark, with the hit at its centre.
+    centred: bool = False
+    # Laid out as concordancers do, whose lines are from someone else's corpus.
+    concordancer: bool = False
+
+    def sample(self, field: str) -> list[str]:
+        """The field's first cells."""
+        if field not in self.columns:
+            return []
+        place = self.table.columns.index(self.columns[field])
+        return [row.cells[place] for row in self.table.rows[:SAMPLE_ROWS]]
 
     @property
     def has_text(self) -> bool:
@@ -97,17 +80,18 @@ def told_columns(columns: str | None, fields: Collection[str], example: str) -> 
 
 def _told(columns: str | None) -> dict[str, str]:
     example = (
-        "--columns FIELD=COLUMN, where FIELD is one of text, left, hit, right, start, end, id, "
-        "doc, word, sense, group, perceptual, annotator, title, author, year and genre"
+        "--columns FIELD=COLUMN, where FIELD is one of text, left, hit, right, start, end, "
+        "offsets, id, doc, word, sense, group, perceptual, annotator, title, author, year "
+        "and genre"
     )
-    told = told_columns(columns, [*_NAMES, "target"], example)
+    told = told_columns(columns, [*NAMES, "target"], example)
     return {"hit" if field == "target" else field: column for field, column in told.items()}
 
 
 def header_names(columns: str | None) -> list[str]:
     """The names by which a table's header is known."""
     told = [column for column in _told(columns).values() if not column.isdecimal()]
-    return [*told, *(name for names in _NAMES.values() for name in names)]
+    return [*told, *(name for names in NAMES.values() for name in names)]
 
 
 def find_layout(table: Table, columns: str | None = None) -> Layout:
@@ -116,25 +100,41 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
     told = {field: find_column(table, column) for field, column in _told(columns).items()}
     by_key = {column_key(column): column for column in reversed(table.header or ())}
     found: dict[str, str] = {}
-    for field, names in _NAMES.items():
+    for field, names in NAMES.items():
         for name in names:
             if (column := by_key.get(column_key(name))) and column not in told.values():
                 found.setdefault(field, column)
+    if table.name.lower().endswith(".jsonl") and OLD_DOCCANO_TEXT in table.columns:
+        found.setdefault("text", OLD_DOCCANO_TEXT)
     if "text" in told:
         found = {field: found[field] for field in found.keys() - {"left", "right"}}
-    layout = Layout(table, found | told)
+    layout = Layout(table, _with_hit_between(table, found | told))
     if "R0" in table.columns and "L1" in table.columns:
         tokens = [column for column in table.columns if _TOKEN_COLUMN.fullmatch(column)]
         hit = tokens.index("R0")
-        return replace(layout, left_tokens=tokens[:hit], right_tokens=tokens[hit + 1 :])
+        return replace(
+            layout, left_tokens=tokens[:hit], right_tokens=tokens[hit + 1 :], concordancer=True
+        )
     if layout.has_text or not table.rows:
-        return layout
+        named = any(set(map(column_key, names)) <= by_key.keys() for names in CONCORDANCE_HEADERS)
+        in_parts = {"left", "right"} <= layout.columns.keys()
+        centred = column_key(CENTRED_HEADER) in by_key and not in_parts and "text" not in told
+        centred = centred and not most(layout.sample("text"), has_mark)
+        return replace(layout, centred=centred, concordancer=named or in_parts)
+    if table.header is None and (shaped := _by_shape(table)):
+        return replace(shaped, columns={**shaped.columns, **told})
     if len(table.columns) == 1 and not layout.columns:
         return Layout(table, {"text": table.columns[0]})
-    if table.header is None:
-        guessed = _by_contents(table)
-        return replace(guessed, columns={**guessed.columns, **told})
     return layout
+
+
+def _with_hit_between(table: Table, columns: dict[str, str]) -> dict[str, str]:
+    """The one column between the two contexts is the hit, whatever its name."""
+    if {"left", "right"} <= columns.keys() and columns.keys().isdisjoint(("hit", "text")):
+        left, right = (table.columns.index(columns[side]) for side in ("left", "right"))
+        if right == left + 2:
+            return columns | {"hit": table.columns[left + 1]}
+    return columns
 
 
 def find_column(table: Table, wanted: str, example: str = "text=2") -> str:
@@ -149,51 +149,24 @@ def find_column(table: Table, wanted: str, example: str = "text=2") -> str:
 
 def _without_titles(table: Table) -> Table:
     """Take off prose above the rows, and a header whose names we do not know."""
-    filled = [sum(map(bool, row.cells)) for row in table.rows[:_SAMPLE_ROWS]]
-    first = next((place for place, cells in enumerate(filled) if cells > 1), 0)
+    first = below_titles([row.cells for row in table.rows[:SAMPLE_ROWS]])
+    titles = "\n".join(" ".join(row.cells) for row in table.rows[:first])
     rows = table.rows[first:]
-    if len(rows) > 1:
-        names = tuple(cell.strip() for cell in rows[0].cells)
-        below = {cell.strip() for row in rows[1:_SAMPLE_ROWS] for cell in row.cells}
-        if (
-            all(re.fullmatch(r"[^\W\d][\w -]{0,24}", name) for name in names)
-            and max(len(name.split()) for name in names) <= 2
-            and len(set(names)) == len(names)
-            and below.isdisjoint(names)
-            and any(len(cell.split()) > 2 for cell in below)
-        ):
-            return Table(table.name, names, rows[1:])
-    return replace(table, rows=rows)
+    if rows and names_sentences([row.cells for row in rows[:SAMPLE_ROWS]]):
+        return Table(table.name, tuple(map(str.strip, rows[0].cells)), rows[1:], titles)
+    return Table(table.name, None, rows, titles)
 
 
-def _by_contents(table: Table) -> Layout:
-    """The layouts that concordancers write without a header."""
-    names = table.columns
-    cells = list(zip(*(row.cells for row in table.rows[:_SAMPLE_ROWS]), strict=True))
-    words = [median(len(cell.split()) for cell in column) for column in cells]
-    numbers = [all(cell.strip().isdecimal() for cell in column) for column in cells]
-
-    def with_doc(place: int, **columns: str) -> Layout:
-        doc = {"doc": names[place - 1]} if place and not numbers[place - 1] else {}
-        return Layout(table, doc | columns)
-
-    for place, column in enumerate(cells):
-        if 2 * sum(bool(MARKED_TARGET.search(cell)) for cell in column) > len(column):
-            if place == 2 and any(".X-" in cell for cell in column):
-                return Layout(table, dict(zip(("id", "sense", "text"), names, strict=False)))
-            return with_doc(place, text=names[place])
-    if len(names) == 4 and words[0] <= 1 < words[2] and _are_file_names(cells[3]):
-        columns = {"left": names[1], "right": names[2], "doc": names[3]}
-        return Layout(table, columns, hit_opens_right=True)
-    for place in range(len(names) - 2):
-        left, hit, right = words[place : place + 3]
-        if 0 < hit < min(left, right) and not numbers[place + 1]:
-            return with_doc(
-                place, **dict(zip(("left", "hit", "right"), names[place:], strict=False))
+def _by_shape(table: Table) -> Layout | None:
+    letters = shape_of(list(zip(*(row.cells for row in table.rows[:SAMPLE_ROWS]), strict=True)))
+    for shape in SHAPES:
+        if match := re.fullmatch(shape.pattern, letters):
+            fields = (field for field, letter in match.groupdict().items() if letter)
+            return Layout(
+                table,
+                {field: table.columns[match.start(field)] for field in fields},
+                hit_opens_right=shape.hit_opens_right,
+                centred=shape.centred,
+                concordancer=shape.concordancer,
             )
-    return Layout(table, {})
-
-
-def _are_file_names(cells: Sequence[str]) -> bool:
-    named = Counter(bool(re.search(r"\.[A-Za-z]{3,4}\s*(\d+\s*)*$", cell[-24:])) for cell in cells)
-    return named[True] > named[False]
+    return None

@@ -7,6 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
+from sense_tagger.corpus.old_print import (
+    BREAK_SIGNS,
+    HYPHENS,
+    ILLEGIBLE,
+    LETTER,
+    LIGATURES,
+    LINE_BREAK,
+    SURE_BREAK,
+    is_broken,
+)
 from sense_tagger.lines import Document, Line, Span, digest, line_id
 from sense_tagger.words import Word
 
@@ -14,18 +24,23 @@ CONTEXT_CHARACTERS = 400
 # An id rests on this many letters and digits to each side. Changing it orphans stored labels.
 ID_CHARACTERS = 40
 
-_NEWLINE = r"(?:\r\n|[\n\r\u2028\x85])"
-# A soft hyphen, or a hyphen that ends a printed line, leaves the word whole.
-_BREAK = rf"(?:\xad(?:[ \t]?{_NEWLINE}[ \t]{{0,20}})?|[-\u2010][ \t]?{_NEWLINE}[ \t]{{0,20}})"
-_LETTER = r"(?:[^\W_]|[\u0300-\u036f])"
-_JOIN = rf"(?:{_BREAK}|[-\u2010\u2011])?"
-_GOES_ON = rf"{_JOIN}{_LETTER}"
-_ENDS_MID_WORD = re.compile(rf"{_LETTER}{_JOIN}\Z")
+_JOIN = rf"(?:{SURE_BREAK}|[{HYPHENS}])?"
+_GOES_ON = rf"{_JOIN}{LETTER}|[{ILLEGIBLE}](?!(?-i:[A-Z]))"
+_ENDS_MID_WORD = re.compile(rf"{LETTER}{_JOIN}\Z")
+# A bullet that opens an item stands before a capital, or at the start of its line.
+_ENDS_ILLEGIBLY = re.compile(rf"\S ?[{ILLEGIBLE}]\Z")
+_PIECE_BEFORE = re.compile(rf"([^\W\d_]+)[{HYPHENS}] \Z")
+_PIECE_AFTER = re.compile(rf"[{HYPHENS}] ([^\W\d_]+)")
 _LONGEST_JOIN = 26
-_LIGATURES = {"ffi": "ﬃ", "ffl": "ﬄ", "ff": "ﬀ", "fi": "ﬁ", "fl": "ﬂ", "st": "ﬅﬆ"}
-_UNLIGATURE = {ord(one): plain for plain, signs in _LIGATURES.items() for one in signs}
+# Between the letters of a form, any hyphen is a break: "see-ing" can be nothing but "seeing".
+_BREAK = rf"(?:{SURE_BREAK}|[{HYPHENS}] ?)"
+# Except after these, which make another word of it: "re-sign".
+_HYPHENATED_PREFIX = re.compile(rf"(?:re|co)[{HYPHENS}]\w", re.IGNORECASE)
+_UNLIGATURE = {ord(one): plain for plain, signs in LIGATURES.items() for one in signs}
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_BROKEN_WORD = re.compile(rf"(?=[-\xad\u2010])(?<={_LETTER}){_BREAK}(?=[a-zß-ÿ])|\xad")
+_BROKEN_WORD = re.compile(
+    rf"(?=[{HYPHENS}{BREAK_SIGNS}=])(?<={LETTER}){LINE_BREAK}(?=[a-zß-ÿſœ\ufb00-\ufb06])|\xad"
+)
 _PARAGRAPH_END = re.compile(r"\n\s*\n|\r\s*\r|\u2029")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _LOST_CHARACTER = re.compile("[\0\ud800-\udfff]")
@@ -35,7 +50,7 @@ def _spelling(form: str) -> str:
     """A pattern for every way that print and Unicode have of writing a form."""
     if not form:
         return ""
-    for plain, signs in _LIGATURES.items():
+    for plain, signs in LIGATURES.items():
         if form.startswith(plain):
             rest = _spelling(form[len(plain) :])
             spelt_out = f"{form[0]}{_BREAK}?{_spelling(form[1:])}"
@@ -51,9 +66,14 @@ def _spelling(form: str) -> str:
 
 
 @cache
+def _plain_forms(forms: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(" ".join(unicodedata.normalize("NFC", form).lower().split()) for form in forms)
+
+
+@cache
 def _pattern(forms: tuple[str, ...]) -> re.Pattern[str]:
-    plain = {" ".join(unicodedata.normalize("NFC", form).lower().split()) for form in forms}
-    spellings = "|".join(map(_spelling, sorted(plain, key=lambda form: (-len(form), form))))
+    longest_first = sorted(_plain_forms(forms), key=lambda form: (-len(form), form))
+    spellings = "|".join(map(_spelling, longest_first))
     return re.compile(rf"(?<![^\W_])(?:{spellings})(?!{_GOES_ON})", re.IGNORECASE)
 
 
@@ -61,11 +81,23 @@ def find_hits(text: str, word: Word, start: int = 0, end: int | None = None) -> 
     """Where the word's forms stand alone: not inside "oversees", nor in "see-saw"."""
     if not word.forms:
         return
-    for match in _pattern(word.forms).finditer(text, start, len(text) if end is None else end):
-        if not _ENDS_MID_WORD.search(
-            text, max(start, match.start() - _LONGEST_JOIN), match.start()
+    end = len(text) if end is None else end
+    for match in _pattern(word.forms).finditer(text, start, end):
+        before = text[max(start, match.start() - _LONGEST_JOIN) : match.start()]
+        after = text[match.end() : min(end, match.end() + _LONGEST_JOIN)]
+        if not _is_part_of_a_word(before, match[0], after) and (
+            not _HYPHENATED_PREFIX.match(match[0]) or match[0].lower() in _plain_forms(word.forms)
         ):
             yield match.span()
+
+
+def _is_part_of_a_word(before: str, hit: str, after: str) -> bool:
+    return bool(
+        _ENDS_MID_WORD.search(before)
+        or (hit.islower() and _ENDS_ILLEGIBLY.search(before))
+        or ((piece := _PIECE_BEFORE.search(before)) and is_broken(piece[1], hit))
+        or ((piece := _PIECE_AFTER.match(after)) and is_broken(hit, piece[1]))
+    )
 
 
 def running_text(text: str) -> str:
@@ -88,7 +120,7 @@ def cut_context(text: str, hit: Span, within: Span) -> tuple[str, str, str]:
         left = left[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
     if len(right) > CONTEXT_CHARACTERS:
         right = right[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0]
-    return left, running_text(re.sub(_BREAK, "", text[start:end])), right
+    return left, running_text(re.sub(SURE_BREAK, "", text[start:end])), right
 
 
 def letters_round(left: str, target: str, right: str) -> tuple[str, str, str]:
@@ -118,6 +150,14 @@ def _hits_with_bounds(document: Document, word: Word) -> Iterator[tuple[Span, Sp
             yield hit, stretch
 
 
+def _mended(target: str, word: Word) -> str:
+    """Without a hyphen that the word's forms do not have."""
+    if target.isalpha() or target.lower() in _plain_forms(word.forms):
+        return target
+    whole = re.sub(_BREAK, "", target)
+    return whole if whole.casefold() in _plain_forms(word.forms) else target
+
+
 def find_lines(
     document: Document, word: Word, repeats: Counter[tuple[str, str]] | None = None
 ) -> Iterator[Line]:
@@ -125,7 +165,8 @@ def find_lines(
     repeats = Counter() if repeats is None else repeats
     notes = sorted(document.notes)
     for hit, within in _hits_with_bounds(document, word):
-        context = cut_context(document.text, hit, within)
+        left, target, right = cut_context(document.text, hit, within)
+        context = (left, _mended(target, word), right)
         wording = digest("|".join(letters_round(*context)), 10)
         identifier = line_id(wording, document.key, repeats[document.key, wording])
         repeats[document.key, wording] += 1

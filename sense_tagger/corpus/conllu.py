@@ -1,19 +1,18 @@
 """CoNLL-U, the format of Universal Dependencies."""
 
-import re
+import io
 from collections.abc import Iterator
-from itertools import chain
+from typing import Any
 
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
-from sense_tagger.tables.decoding import rows_of
+from sense_tagger.tables.decoding import unreadable_as
 
-# A word, a contraction that spans several words, or an empty node.
-_TOKEN_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|(\.[0-9]+))?")
-_FIELDS = 10
+# Fields under names that the library does not know are left unparsed, which halves its time.
+_FIELDS = ("id", "form", *(f"unused {place}" for place in range(3, 10)), "spacing")
 
 
 def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
@@ -40,23 +39,27 @@ def read_conllu(source: Source, reading: Reading) -> Iterator[Document]:
 
 
 def _sentences(contents: str, source: Source) -> Iterator[tuple[dict[str, str], str]]:
+    from conllu import parse_incr
+
     comments: dict[str, str] = {}
-    pieces: list[str] = []
-    covered = 0
-    for number, row in enumerate(map(str.strip, chain(rows_of(contents, source), [""])), 1):
-        if row.startswith("#"):
-            name, _, value = row[1:].partition("=")
-            comments[name.strip()] = value.strip()
-        elif row:
-            fields = row.split("\t")
-            if len(fields) != _FIELDS or not (token := _TOKEN_ID.fullmatch(fields[0])):
+    with unreadable_as("CoNLL-U", source):
+        for number, tokens in enumerate(parse_incr(io.StringIO(contents, None), _FIELDS), 1):
+            if any(len(token) < len(_FIELDS) for token in tokens):
                 raise SenseTaggerError(
-                    f"Line {number} of {source} is not CoNLL-U, which has {_FIELDS} fields with "
-                    "tabs between them; mend that line."
+                    f"Sentence {number} of {source} is not CoNLL-U, which has {len(_FIELDS)} "
+                    "fields with tabs between them; mend that sentence."
                 )
-            if int(token[1]) > covered and not token[3]:
-                covered = int(token[2] or token[1])
-                pieces += [fields[1], "" if "SpaceAfter=No" in fields[9] else " "]
-        elif pieces:
-            yield comments, "".join(pieces)
-            comments, pieces, covered = {}, [], 0
+            comments |= tokens.metadata
+            if tokens:
+                yield comments, "".join(_written(tokens))
+                comments = {}
+
+
+def _written(tokens: Any) -> Iterator[str]:
+    """A contraction stands for the words that it spans, and an empty node for nothing."""
+    covered = 0
+    for token in tokens:
+        first, sign, last = token["id"] if isinstance(token["id"], tuple) else (token["id"], "", 0)
+        if first > covered and sign != ".":
+            covered = last or first
+            yield token["form"] + ("" if "SpaceAfter=No" in token["spacing"] else " ")

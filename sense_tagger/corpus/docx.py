@@ -1,7 +1,9 @@
 """Word documents, with their footnotes, and with tracked changes accepted."""
 
 import io
+import posixpath
 from collections.abc import Iterator
+from urllib.parse import unquote
 from zipfile import ZipFile
 
 from sense_tagger.corpus.markup import Element, Kind, parse_xml, read_paragraphs, tag_of, text_of
@@ -12,8 +14,13 @@ from sense_tagger.lines import Document
 from sense_tagger.tables import limits
 from sense_tagger.tables.decoding import unreadable_as
 
-_BODY, _PROPERTIES = "word/document.xml", "docProps/core.xml"
-_NOTES = ("word/footnotes.xml", "word/endnotes.xml")
+# By the type of its relationship, the name that Word usually gives a part.
+_USUAL = {
+    "officeDocument": "word/document.xml",
+    "core-properties": "docProps/core.xml",
+    "footnotes": "word/footnotes.xml",
+    "endnotes": "word/endnotes.xml",
+}
 _KINDS = {
     "p": Kind.BLOCK,
     **dict.fromkeys(("tab", "br", "cr"), Kind.SPACED),
@@ -26,16 +33,36 @@ def read_docx(source: Source, reading: Reading) -> Iterator[Document]:
     data = source.read_bytes()
     with unreadable_as("a Word document", source), ZipFile(io.BytesIO(data)) as archive:
         limits.check_unpacked_size(source, archive, limits.OFFICE_BYTES)
-        names = [_BODY, *(name for name in (*_NOTES, _PROPERTIES) if name in archive.namelist())]
-        parts = {name: parse_xml(archive.read(name), source) for name in names}
-    given = {tag_of(element): text_of(element) for element in parts.pop(_PROPERTIES, ())}
+        top = _USUAL | _related(archive, "", source)
+        names = top | _related(archive, top["officeDocument"], source)
+        body = parse_xml(archive.read(top["officeDocument"]), source)
+        parts = {
+            kind: parse_xml(archive.read(names[kind]), source)
+            for kind in ("core-properties", "footnotes", "endnotes")
+            if names[kind] in archive.namelist()
+        }
+    given = {tag_of(element): text_of(element) for element in parts.pop("core-properties", ())}
     text, notes = join_paragraphs(
-        (paragraph, is_note or name in _NOTES)
-        for name, root in parts.items()
+        (paragraph, is_note or root is not body)
+        for root in (body, *parts.values())
         for paragraph, is_note in read_paragraphs(_only_text(root), _kind)
     )
     meta = standard_meta({"title": given.get("title"), "author": given.get("creator")})
     yield Document(source.name, text, meta, notes=notes)
+
+
+def _related(archive: ZipFile, part: str, source: Source) -> dict[str, str]:
+    """By type, the parts that this one refers to. The package itself has no name."""
+    folder, name = posixpath.split(part)
+    listing = posixpath.join(folder, "_rels", f"{name}.rels")
+    if listing not in archive.namelist():
+        return {}
+    return {
+        posixpath.basename(link.get("Type", "")): posixpath.normpath(
+            posixpath.join("/", folder, unquote(link.get("Target", "")))
+        ).lstrip("/")
+        for link in parse_xml(archive.read(listing), source)
+    }
 
 
 def _only_text(root: Element) -> Element:

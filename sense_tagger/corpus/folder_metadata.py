@@ -1,5 +1,6 @@
 """The metadata.csv of a folder, with a row for each document."""
 
+import unicodedata
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -28,4 +29,9 @@ def _rows(file: Source, encoding: str | None) -> dict[str, dict[str, str]]:
         raise SenseTaggerError(
             f"{file} has no column 'doc'; add one with each document's file name."
         )
-    return {cells.pop(column).strip(): standard_meta(cells) for _, cells in table.records()}
+    return {
+        unicodedata.normalize("NFC", cells.pop(column).strip().replace("\\", "/")): standard_meta(
+            {name: cell for name, cell in cells.items() if cell != "NA"}
+        )
+        for _, cells in table.records()
+    }

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from itertools import zip_longest
 
+from sense_tagger.corpus.metadata import printable
 from sense_tagger.lines import Document, Span
 from sense_tagger.words import DATA
 
@@ -43,7 +44,7 @@ def read_book(key: str, text: str) -> Document | None:
     if not number and not markers:
         return None
     header = text[: markers[0].start()] if markers else ""
-    meta = {name.lower(): value.strip() for name, value in _HEADER_FIELD.findall(header)}
+    meta = {name.lower(): printable(value) for name, value in _HEADER_FIELD.findall(header)}
     if number:
         key = f"pg{number[1]}"
         listed = philo_books().get(number[1], {})

@@ -9,7 +9,7 @@ from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
-from sense_tagger.tables.decoding import decode, unreadable_as
+from sense_tagger.tables.decoding import decoded, unreadable_as
 
 _KINDS = {
     **dict.fromkeys(("head", "script", "style", "nav", "footer", "noscript"), Kind.SKIPPED),
@@ -22,7 +22,8 @@ _KINDS = {
 }
 _NOTE = re.compile(r"(?:^|\s)(?:doc-)?(?:foot|end|side)notes?(?:\s|$)")
 _BOILERPLATE = re.compile(r"(?:^|\s)(?:navigation|banner|contentinfo|pg-boilerplate)(?:\s|$)")
-_CHARSET = re.compile(rb"""<(?:meta|\?xml)[^<>]*(?:charset|encoding)=["']?([\w-]+)""", re.I)
+# Browsers read these as Windows-1252. lxml gives the first for a page that declares nothing.
+_WESTERN = ("iso-8859-1", "us-ascii")
 _META_NAMES = {
     "title": ("citation_title", "dc.title"),
     "author": ("citation_author", "dc.creator", "author"),
@@ -30,14 +31,13 @@ _META_NAMES = {
 }
 
 
-def parse_html(source: Source, reading: Reading) -> Element:
+def parse_html(data: bytes, source: Source, encoding: str | None = None) -> Element:
     from lxml import etree
 
-    data = source.read_bytes()
-    declared = match[1].decode().lower() if (match := _CHARSET.search(data[:4096])) else None
-    # The HTML standard reads these labels so.
-    declared = {"iso-8859-1": "cp1252", "us-ascii": "cp1252"}.get(declared or "", declared)
-    text = decode(data, source, reading.encoding or declared)
+    # Left to itself, lxml would read a UTF-8 page that declares nothing as Latin-1.
+    top = etree.fromstring(data[:4096] + b"<p>", etree.HTMLParser(no_network=True))
+    declared = "" if top is None else (top.getroottree().docinfo.encoding or "").lower()
+    text = decoded(data, source, encoding, None if declared in _WESTERN else declared).text
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     with unreadable_as("HTML", source):
         root = etree.fromstring(text.encode("utf-8", "replace") or b" ", parser)
@@ -73,7 +73,7 @@ def html_meta(root: Element) -> dict[str, str]:
 
 
 def read_html(source: Source, reading: Reading) -> Iterator[Document]:
-    root = parse_html(source, reading)
+    root = parse_html(source.read_bytes(), source, reading.encoding)
     main = root.find(".//main")
     text, notes = join_paragraphs(read_paragraphs(root if main is None else main, html_kind))
     yield Document(source.name, text, html_meta(root), notes=notes)

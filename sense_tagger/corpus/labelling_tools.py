@@ -1,9 +1,12 @@
-"""The JSONL of Doccano and Prodigy: their answers as a table's fields, and our lines as theirs."""
+"""The files of labelling tools: their answers as a table's fields, and our lines as theirs."""
 
+import ast
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+from sense_tagger.corpus.layouts import OLD_DOCCANO_TEXT
 from sense_tagger.lines import MODEL, UNSURE, Line, Span
 from sense_tagger.tables.table import DROP_DOWN, Table
 from sense_tagger.words import Word
@@ -60,8 +63,9 @@ def underline(text: str, start: int, target: str) -> Span:
 
 def tool_answers(cells: Mapping[str, str]) -> list[dict[str, str]]:
     """The fields start, end and sense, for each answer in a record. There is at least one."""
+    text = cells.get("text") or cells.get(OLD_DOCCANO_TEXT, "")
     given = [item for key in _DOCCANO_KEYS for item in _listed(cells.get(key, ""))]
-    spans = [_in_characters(span, cells.get("text", "")) for span in map(_span, given) if span]
+    spans = [_in_characters(span, text) for span in map(_span, given) if span]
     spans += filter(None, map(_span, _listed(cells.get("spans", ""))))
     choices = [item for item in given if isinstance(item, str)]
     if chose := bool(cells.get("accept") or cells.get("options")):
@@ -71,6 +75,32 @@ def tool_answers(cells: Mapping[str, str]) -> list[dict[str, str]]:
     if cells.get("answer", "") not in ("", "accept"):
         return [answers[0] | {"sense": ""}]
     return _against_what_was_shown(cells, answers) if cells.get(_SHOWN) else answers
+
+
+def cell_answers(fields: Mapping[str, str]) -> list[dict[str, str]]:
+    """As `tool_answers`, for a sense's cell that holds JSON, as in Label Studio's CSV."""
+    cell = fields.get("sense", "").strip()
+    if cell.startswith(("[", "{")):
+        # pandas writes a list as Python does.
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                value = parse(cell)
+                items = value if isinstance(value, list) else [value]
+                if all(isinstance(item, str | int) for item in items):
+                    return [{"sense": "|".join(map(str, items))}]
+                return [_answer(item) for item in items]
+    return [{}]
+
+
+def _answer(item: Any) -> dict[str, str]:
+    if isinstance(item, dict):
+        item = item.get("value", item)
+    if isinstance(item, dict) and (names := item.get("labels") or item.get("choices")):
+        offsets = {edge: str(item[edge]) for edge in ("start", "end") if edge in item}
+        return offsets | {"sense": names if isinstance(names, str) else "|".join(names)}
+    if (span := _span(item)) and span["sense"]:
+        return span
+    raise ValueError("no answer")
 
 
 def _against_what_was_shown(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 _LONGEST_VALUE = 300
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OTHER_NAMES = {
     "author": ("creator", "authors"),
     "genre": ("type", "text_type"),
@@ -11,12 +12,17 @@ _OTHER_NAMES = {
 }
 
 
+def printable(text: str) -> str:
+    """On one line, and without characters that a terminal or LaTeX would take as commands."""
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
 def standard_meta(given: Mapping[str, str | None]) -> dict[str, str]:
     """Names in lower case, no blanks or essays, and title, author, year and genre if known."""
     meta = {
-        name.strip().lower(): " ".join(value.split())
+        printable(name).lower(): printable(value)
         for name, value in given.items()
-        if value and value.strip() and len(value) <= _LONGEST_VALUE
+        if value and len(value) <= _LONGEST_VALUE and printable(value)
     }
     for name, others in _OTHER_NAMES.items():
         if name not in meta and (other := next(filter(meta.__contains__, others), None)):

@@ -10,6 +10,12 @@ Paragraph = tuple[str, bool]
 
 _NO_SPACE_BEFORE = re.compile(r"[.,;:!?%)\]}”’…]+|['’](?:s|d|m|re|ve|ll)|n['’]t", re.IGNORECASE)
 _NO_SPACE_AFTER = frozenset("([{“‘$£€")
+_TOKENISER_SPACE = re.compile(
+    rf" (?=(?:{_NO_SPACE_BEFORE.pattern})(?!\S))|(?<=(?<!\S)[(\[{{“‘$£€]) ", re.IGNORECASE
+)
+# The Penn Treebank's spellings, which taggers have taken over.
+_PENN_SIGNS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+_PENN_SIGN = re.compile("|".join(_PENN_SIGNS))
 
 
 def join_paragraphs(paragraphs: Iterable[Paragraph]) -> tuple[str, tuple[Span, ...]]:
@@ -27,3 +33,8 @@ def join_paragraphs(paragraphs: Iterable[Paragraph]) -> tuple[str, tuple[Span, .
 def space_between(before: str, token: str) -> str:
     """For formats that do not record their spaces."""
     return "" if before in _NO_SPACE_AFTER or _NO_SPACE_BEFORE.fullmatch(token) else " "
+
+
+def untokenised(text: str) -> str:
+    """As `space_between`, for tokens that have been joined by single spaces."""
+    return _TOKENISER_SPACE.sub("", _PENN_SIGN.sub(lambda sign: _PENN_SIGNS[sign[0]], text))

@@ -40,6 +40,7 @@ def scan_documents(documents: Iterable[Document], words: Sequence[Word]) -> Scan
         )
         summary.words += count_words(document)
         summary.rows += 1
+        summary.licensed |= document.licensed
         found = (line for word in words for line in find_lines(document, word, repeats[word.name]))
         for line in sorted(found, key=lambda line: line.start):
             scan.lines.append(line)

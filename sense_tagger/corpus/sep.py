@@ -16,7 +16,7 @@ _NOT_THE_ARTICLE = (
 
 
 def read_sep(source: Source, reading: Reading) -> Iterator[Document]:
-    root = parse_html(source, reading)
+    root = parse_html(source.read_bytes(), source, reading.encoding)
     article = next(root.iterfind(".//*[@id='aueditable']"), root)
     # Older editions mark the end of the article only by this heading.
     for heading in article.findall("h2"):

@@ -23,6 +23,10 @@ class Reading:
     columns: str | None = None
     # Keeps only documents of this genre, which is how ACPROSE shares the BNC's files.
     genre: str | None = None
+    # Text files are prose, whatever they look like.
+    plain: bool = False
+    # A concordancer's lines may be passed on.
+    free: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Source:
     alone: bool = False
     # The table that describes the documents of its folder.
     metadata: "Source | None" = None
+    # A plainer file whose name suggests that it has the same text.
+    other_form: "Source | None" = None
 
     def __str__(self) -> str:
         return f"{self.path}/{self.member}" if self.member else str(self.path)

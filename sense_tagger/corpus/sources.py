@@ -2,27 +2,46 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipInfo
 
-from sense_tagger.corpus.formats import SUFFIXES
+from sense_tagger.corpus.formats import SUFFIXES, is_tagged
+from sense_tagger.corpus.other_forms import with_other_forms
 from sense_tagger.corpus.source_file import Reading, Source, file_signature, open_archive
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
+from sense_tagger.tables.decoding import decoded
 
 __all__ = ["Reading", "Source", "list_sources", "survey"]
 
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^/.]|~\$|__MACOSX/|__pycache__/)|~$")
 _NOT_CORPUS = re.compile(r"(?:^|/)(?:readme|licen[cs]e|copying)\.\w+$", re.IGNORECASE)
+_UTF8_NAME = 0x800
 _METADATA = re.compile(r"metadata\.(?:csv|tsv|xlsx)", re.IGNORECASE)
 _BNC_TEXT = re.compile(r"(?:^|/)Texts/(?:\w+/){0,2}[A-K][0-9A-Z]{2}\.xml(?:\.gz)?$")
+
+
+def _name(written: bytes, declared: str | None = None) -> str:
+    """The same on every system. A Mac writes an accent apart from its letter."""
+    if written.isascii():
+        return written.decode()
+    return unicodedata.normalize("NFC", decoded(written, written, declared=declared).text)
+
+
+def _member_name(info: ZipInfo) -> str:
+    if info.flag_bits & _UTF8_NAME or info.filename != info.orig_filename.replace(os.sep, "/"):
+        return unicodedata.normalize("NFC", info.filename)
+    # Python has read the name as cp437. A Mac means UTF-8 by it, and Windows its DOS code page.
+    return _name(info.filename.encode("cp437"), "cp850")
 
 
 def _members(path: Path, prefix: str = "") -> Iterator[Source]:
     """Members are read in place, so that their names never become paths on the disk."""
     named = {
-        info.filename.replace("\\", "/").removeprefix("./"): info
+        _member_name(info).replace("\\", "/").removeprefix("./"): info
         for info in open_archive(path).infolist()
         if info.filename and not info.is_dir()
     }
@@ -39,8 +58,11 @@ def _files(folder: Path, prefix: str = "", above: tuple[Path, ...] = ()) -> Iter
     # A link may lead back up, and a workspace may lie inside the corpus.
     if folder.resolve() in above or (prefix and folder / "store.sqlite3" in entries):
         return
+    names = {entry.name for entry in entries}
     for entry in entries:
-        key = prefix + os.fsencode(entry.name).decode("utf-8", "backslashreplace")
+        name = _name(os.fsencode(entry.name))
+        # Linux lets two files differ only in how their accents are written.
+        key = prefix + (ascii(entry.name)[1:-1] if name != entry.name and name in names else name)
         if _HIDDEN.search(entry.name):
             continue
         if entry.is_dir():
@@ -56,7 +78,7 @@ def survey(path: Path) -> tuple[list[Source], list[str]]:
     if not path.is_dir() and path.suffix.lower() != ".zip":
         if not path.is_file():
             raise SenseTaggerError(f"{path} is neither a file nor a folder; check the path.")
-        return [Source(path, path.name, file_signature(path), alone=True)], []
+        return [Source(path, _name(os.fsencode(path.name)), file_signature(path), alone=True)], []
     found = _files(path) if path.is_dir() else _members(path)
     visible = sorted((s for s in found if not _HIDDEN.search(s.key)), key=lambda s: s.key)
     metadata = next((source for source in visible if _METADATA.fullmatch(source.name)), None)
@@ -71,6 +93,8 @@ def survey(path: Path) -> tuple[list[Source], list[str]]:
         and not _NOT_CORPUS.search(source.name)
         and source.key.rpartition("/")[0] not in attachments
     ]
+    # Tagged corpora have extensions of their own, or none.
+    wanted = with_other_forms(wanted or list(filter(is_tagged, visible)))
     left_out = sorted({source.key for source in visible} - {source.key for source in wanted})
     if metadata:
         wanted = [

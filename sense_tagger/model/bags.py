@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
+from sense_tagger.corpus.old_print import normalised
 from sense_tagger.lines import Line
 
 # Terms are hashed into this many columns, so that a line's vector rests on no vocabulary.
@@ -51,9 +52,9 @@ def bag_of(line: Line, settings: BagSettings) -> dict[str, float]:
     weight_at, bag = WEIGHTINGS[settings.weighting], defaultdict[str, float](float)
     dropped = frozenset() if settings.keep_stop_words else stop_words()
     paragraph = (line.left.rpartition("\n")[2], line.right.partition("\n")[0])
-    left, right = (_TOKEN.findall(side.lower()) for side in paragraph)
+    left, right = (_TOKEN.findall(normalised(side).lower()) for side in paragraph)
     term_of = stem if settings.stemmed else str
-    bag[term_of(line.target.lower())] = 1
+    bag[term_of(normalised(line.target).lower())] = 1
     for placed, tokens in (("{term} {gap}_", left[::-1]), ("_ {gap}{term}", right)):
         for distance, token in enumerate(tokens, 1):
             term = term_of(token)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from sense_tagger.corpus.old_print import normalised
 from sense_tagger.lines import Line
 
 _ABBREVIATIONS = [
@@ -58,6 +59,7 @@ def _sentence_ends(text: str) -> list[int]:
 
 
 def _plain(text: str) -> str:
+    text = normalised(text)
     for written, plain in _PLAIN:
         text = text.replace(written, plain)
     return _TOKENISER_SPACE.sub("", text)
@@ -68,7 +70,7 @@ def sentence_window(line: Line, left_words: int, right_words: int) -> Window:
     # Twice the words, as a tokenised text spends a place on each punctuation mark.
     left = _plain(" ".join(line.left.rsplit(" ", 2 * left_words)[-2 * left_words :]))
     right = _plain(" ".join(line.right.split(" ", 2 * right_words)[: 2 * right_words]))
-    target = line.target
+    target = normalised(line.target)
     left = left[max(_sentence_ends(left + target[:1]), default=0) :]
     right = right[: min(_sentence_ends(right), default=len(right))]
     left = " ".join(left.split()[-left_words:])

@@ -8,17 +8,17 @@ from pathlib import Path
 from sense_tagger.corpus.columns import find_column, told_columns
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.similarity.uses import Use, find_use
+from sense_tagger.tables.header import names_numbers
 from sense_tagger.tables.table import Table, column_key, read_table, yes_or_no
 
 _MAX_CHARACTERS = 5_000
 _TEXTS, _CONTEXTS = ("first", "second"), ("first_context", "second_context")
 _ROLES = (*_TEXTS, *_CONTEXTS, "label")
 _TEXT_COLUMN = re.compile(
-    r"(s|sent|sentence|text|phrase|word|term|question)?[12ab]"
+    r"(s|sent|sentence|text|phrase|word|term|question)[12ab]|a|b"
     r"|first|second|source|target|premise|hypothesis|original|paraphrase"
 )
 _LABEL_COLUMNS = ("label", "gold")
-_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -127,18 +127,10 @@ def _chosen_columns(columns: str | None) -> dict[str, str]:
 
 def _begins_with_names(table: Table) -> bool:
     """Whether the first row has usual column names, or a word above a column of numbers."""
-    if len(table.rows) < 2:
-        return False
-    top, *below = (row.cells for row in table.rows)
-    keys = [column_key(cell) for cell in top]
-    return (
-        sum(bool(_TEXT_COLUMN.fullmatch(key)) and not key.isdecimal() for key in keys) >= 2
-        or any(key in _LABEL_COLUMNS for key in keys[2:])
-        or any(
-            key and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, column))
-            for key, cell, column in zip(keys, top, zip(*below, strict=True), strict=True)
-        )
-    )
+    rows = [row.cells for row in table.rows]
+    keys = list(map(column_key, rows[0])) if rows[1:] else []
+    texts = sum(bool(_TEXT_COLUMN.fullmatch(key)) for key in keys)
+    return texts >= 2 or not set(keys[2:]).isdisjoint(_LABEL_COLUMNS) or names_numbers(rows)
 
 
 def _default_places(table: Table) -> dict[str, int]:

@@ -3,28 +3,36 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from statistics import median_high
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.tables import limits
 from sense_tagger.tables.decoding import rows_of
+from sense_tagger.tables.header import SAMPLE_ROWS
 
 # A spreadsheet runs a cell that begins so, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_QUOTED_TSV = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
+_WELL_QUOTED = r'(?:(?:"(?:[^"]++|"")*+"|[^"{0}\r\n]*+)(?:[{0}\r\n]|\Z))*+'
 _EXCEL_SEPARATOR = re.compile(r"sep=(.)(?=[\r\n])")
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 50, 200_000
+# R's write.table puts a space between quoted names, unless it is told otherwise.
+_R_HEADER = re.compile(r'"[^"\r\n]*"(?: "[^"\r\n]+")+[\r\n]')
+_SIGNS = "\t,;|"
+_SAMPLE_CHARACTERS = 50_000
+# No table is cut at this sign, so each row stays whole.
+ONE_COLUMN = "\x1f"
 
 csv.field_size_limit(limits.CELL_CHARACTERS)
 
 
-def read_delimited(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def read_delimited(
+    text: str, name: str, delimiter: str | None = None
+) -> Iterator[tuple[int, list[str]]]:
     """Each row's cells, with the number that a spreadsheet shows beside it."""
-    delimiter = _delimiter(text, "\t,;" if name.lower().endswith((".tsv", ".txt")) else ",;\t")
+    delimiter = delimiter or _delimiter(text, "," if name.lower().endswith(".csv") else "\t")
+    text = _with_doubled_quotes(text, delimiter)
     quoted = delimiter != "\t" or _is_quoted_tsv(text)
     rows = csv.reader(
         rows_of(text, name),
@@ -44,27 +52,52 @@ def read_delimited(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _delimiter(text: str, candidates: str) -> str:
-    """The sign that cuts most rows into equally many cells. The first candidate wins a tie."""
+def _delimiter(text: str, usual: str) -> str:
+    """The sign that CleverCSV finds to cut the rows most evenly. The usual one wins a tie."""
     if declared := _EXCEL_SEPARATOR.match(text):
         return declared[1]
+    if _R_HEADER.match(text):
+        return " "
+    rows = filter(str.strip, io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None))
+    sample = "".join(islice(rows, SAMPLE_ROWS))
+    # A comma before a space is prose, unless nothing else divides the rows.
+    unspaced = re.sub("[,;] ", " ", sample)
+    if any(_cuts_most(unspaced, sign) for sign in _SIGNS):
+        sample = unspaced
+    signs = [usual, *(sign for sign in _SIGNS if sign != usual and _cuts_most(sample, sign))]
+    if len(signs) == 1:
+        return usual
+    from clevercsv.detect_pattern import pattern_score
+    from clevercsv.dialect import SimpleDialect
 
-    def regular_share(delimiter: str, quoting: Any = csv.QUOTE_MINIMAL) -> float:
-        sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-        rows = csv.reader(sample, delimiter=delimiter, quoting=quoting)
-        widths = Counter(len(row) for row in islice(filter(None, rows), _SAMPLE_ROWS))
-        if delimiter != candidates[0] and 2 * widths[1] >= widths.total():
-            return 0
-        return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
+    dialects = (SimpleDialect(sign, quote, "") for sign in signs for quote in ('"', ""))
+    return max(dialects, key=lambda dialect: pattern_score(sample, dialect)).delimiter or usual
 
-    shares = {delimiter: regular_share(delimiter) for delimiter in candidates}
-    shares["\t"] = max(shares["\t"], regular_share("\t", csv.QUOTE_NONE))
-    return max(shares, key=shares.__getitem__)
+
+def _cuts_most(sample: str, sign: str) -> bool:
+    """Any sign that cuts a few rows would score better than leaving a single column whole."""
+    if sign not in sample:
+        return False
+    quote = None if sign == "\t" else '"'
+    rows = csv.reader(io.StringIO(sample), delimiter=sign, quotechar=quote)
+    return median_high(map(len, rows)) > 1
+
+
+def _is_well_quoted(text: str, delimiter: str) -> bool:
+    return bool(re.fullmatch(_WELL_QUOTED.format(re.escape(delimiter)), text))
+
+
+def _with_doubled_quotes(text: str, delimiter: str) -> str:
+    """R's write.table puts a backslash before a quotation mark, and before nothing else."""
+    if '\\"' not in text or _is_well_quoted(text, delimiter):
+        return text
+    doubled = text.replace('\\"', '""')
+    return doubled if _is_well_quoted(doubled, delimiter) else text
 
 
 def _spaces_before_quotes(text: str, delimiter: str) -> bool:
     """Whether the file was typed as `a, "b, c"`, where a space would hide the quotes."""
-    if delimiter == "\t" or f'{delimiter} "' not in text:
+    if delimiter.isspace() or f'{delimiter} "' not in text:
         return False
     rows = csv.reader(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), delimiter=delimiter)
     hidden = any(cell.startswith(' "') for row in rows for cell in row)
@@ -73,7 +106,7 @@ def _spaces_before_quotes(text: str, delimiter: str) -> bool:
 
 def _is_quoted_tsv(text: str) -> bool:
     """Spreadsheets quote TSV as they do CSV, and concordancers never quote it."""
-    if not _QUOTED_TSV.fullmatch(text):
+    if not _is_well_quoted(text, "\t"):
         return False
     # A quotation that opens in one row and closes in a later one only looks like a quoted cell.
     rows = [row for row in re.split("[\r\n]+", text) if row]
@@ -94,7 +127,9 @@ def _guarded(cell: object) -> object:
 def write_delimited(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str
 ) -> None:
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+    # Without a byte order mark, Excel opens a CSV file in the system's old code page.
+    encoding = "utf-8-sig" if delimiter == "," else "utf-8"
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows(
             map(_guarded, row) for row in chain([header], rows)
         )

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +11,15 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
 from sense_tagger.tables import limits
 from sense_tagger.tables.decoding import decode
-from sense_tagger.tables.delimited import read_delimited, write_delimited
+from sense_tagger.tables.delimited import ONE_COLUMN, read_delimited, write_delimited
+from sense_tagger.tables.header import TOP_ROWS, below_titles, named_row
+from sense_tagger.tables.header import column_key as column_key
 from sense_tagger.tables.json_lines import read_json_lines, write_json_lines
 from sense_tagger.tables.xlsx import read_xlsx, write_xlsx
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 # The column in which a person gives her answers.
 DROP_DOWN = "your_sense"
-_MOST_TITLE_ROWS = 30
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True),
@@ -32,6 +33,14 @@ class Row(NamedTuple):
     cells: tuple[str, ...]
 
 
+class _RawRow(NamedTuple):
+    number: int
+    # Without the empty cells at its end.
+    cells: tuple[str, ...]
+    # How many cells the file gave it.
+    written: int
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells are text, with their spaces kept. Every row is as wide as the table."""
@@ -39,6 +48,8 @@ class Table:
     name: str
     header: tuple[str, ...] | None
     rows: list[Row]
+    # The text above the header, where concordancers name their corpus and query.
+    titles: str = ""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -50,11 +61,6 @@ class Table:
         """Each row's number, and its cells by column."""
         columns = self.columns
         return ((row.number, dict(zip(columns, row.cells, strict=True))) for row in self.rows)
-
-
-def column_key(name: str) -> str:
-    """Equal for "Left context", "left_context" and "LEFT-CONTEXT"."""
-    return re.sub(r"[\W_]+", "", name).casefold()
 
 
 def yes_or_no(cell: str) -> bool | None:
@@ -84,13 +90,19 @@ def parse_table(
         rows = _filled(((number, map(record.get, keys)) for number, record in records), name)
         return _evened(name, [_as_text(key) for key in keys], rows)
     if name.lower().endswith(".xlsx"):
-        rows = _filled(read_xlsx(data, name), name)
-    else:
-        rows = _filled(read_delimited(decode(data, name, encoding), name), name)
+        return _headed(name, _filled(read_xlsx(data, name), name), header)
+    return parse_delimited(decode(data, name, encoding), name, header)
+
+
+def parse_delimited(text: str, name: str, header: bool | Collection[str] = True) -> Table:
+    rows = _filled(read_delimited(text, name), name)
     place = _find_header(rows, header)
-    if place is None:
-        return _evened(name, None, rows)
-    return _evened(name, rows[place].cells, rows[place + 1 :])
+    if place is not None and _has_row_names(rows[place], rows[place + 1 :]):
+        rows[place] = rows[place]._replace(cells=("", *rows[place].cells))
+    elif place == 0 and rows[0].written == 1 and any(row.written > 1 for row in rows):
+        # Where Excel's delimiter is a semicolon, it leaves the commas of a single column bare.
+        rows = _filled(read_delimited(text, name, ONE_COLUMN), name)
+    return _headed(name, rows, header)
 
 
 def _as_text(value: Any) -> str:
@@ -103,42 +115,48 @@ def _as_text(value: Any) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _filled(numbered: Iterable[tuple[int, Iterable[Any]]], name: str) -> list[Row]:
-    """The rows that hold anything, without the empty cells at their end."""
+def _filled(numbered: Iterable[tuple[int, Iterable[Any]]], name: str) -> list[_RawRow]:
+    """The rows that hold anything."""
     rows, width = [], 0
     for number, values in numbered:
         cells = list(map(_as_text, values))
+        written = len(cells)
         while cells and not cells[-1].strip():
             cells.pop()
         width = max(width, len(cells))
         limits.check_table(name, number, width)
         if cells:
-            rows.append(Row(number, tuple(cells)))
+            rows.append(_RawRow(number, tuple(cells), written))
     return rows
 
 
-def _find_header(rows: Sequence[Row], header: bool | Collection[str]) -> int | None:
+def _find_header(rows: Sequence[_RawRow], header: bool | Collection[str]) -> int | None:
     if not rows or header is False:
         return None
-    top = [[cell for cell in row.cells if cell.strip()] for row in rows[:_MOST_TITLE_ROWS]]
-    # A title has fewer cells than the rows of the table below it.
-    widest = max(map(len, top))
-    first = next(place for place, cells in enumerate(top) if 2 * len(cells) > widest)
-    if header is True:
-        return first
-    keys = set(map(column_key, header))
-    named = [sum(column_key(cell[:80]) in keys for cell in cells) for cells in top]
-    best = named.index(max(named))
-    if named[best] != 1:
-        return best if named[best] else None
-    # One name alone may be a cell of data, such as the hit "time" between its contexts.
-    sentences = sum(len(cell.split()) > 3 for cell in top[best])
-    return best if best <= first and sentences < 2 and named.count(1) <= 1 + len(top) // 2 else None
+    top = [row.cells for row in rows[:TOP_ROWS]]
+    return below_titles(top) if header is True else named_row(top, header)
 
 
-def _evened(name: str, header: Sequence[str] | None, rows: list[Row]) -> Table:
-    width = max([len(header or ()), *(len(row.cells) for row in rows)])
-    rows = [Row(number, cells + ("",) * (width - len(cells))) for number, cells in rows]
+def _has_row_names(header: _RawRow, rows: Sequence[_RawRow]) -> bool:
+    """R begins each row with a name of its own, for which the header has no cell."""
+    return (
+        all(row.written == header.written + 1 for row in rows)
+        and 2 * sum(" " in row.cells[0] for row in rows) < len(rows)
+        and any(len(row.cells) > len(header.cells) for row in rows)
+        and len({row.cells[0] for row in rows}) == len(rows)
+    )
+
+
+def _headed(name: str, rows: Sequence[_RawRow], header: bool | Collection[str]) -> Table:
+    if (place := _find_header(rows, header)) is None:
+        return _evened(name, None, rows)
+    titles = "\n".join(" ".join(row.cells) for row in rows[:place])
+    return replace(_evened(name, rows[place].cells, rows[place + 1 :]), titles=titles)
+
+
+def _evened(name: str, header: Sequence[str] | None, raw: Sequence[_RawRow]) -> Table:
+    width = max([len(header or ()), *(len(row.cells) for row in raw)])
+    rows = [Row(number, cells + ("",) * (width - len(cells))) for number, cells, _ in raw]
     if header is None:
         return Table(name, None, rows)
     columns: dict[str, None] = {}
@@ -170,10 +188,13 @@ def check_holds_no_answers(path: Path) -> None:
             if key not in column_key(file.read(100_000).decode("ascii", "ignore")):
                 return
     try:
-        # Latin-1 reads any bytes, and only whether a cell is empty matters.
-        table = read_table(path, "latin-1", [DROP_DOWN])
-    except SenseTaggerError:
-        return
+        table = read_table(path, header=[DROP_DOWN])
+    except SenseTaggerError as error:
+        if path.suffix.lower() == ".xlsx":
+            return
+        raise SenseTaggerError(
+            f"{path} may hold answers, so it is left as it is; give this file another name. {error}"
+        ) from None
     columns = [place for place, name in enumerate(table.columns) if column_key(name) == key]
     if any(row.cells[place].strip() for row in table.rows for place in columns):
         raise SenseTaggerError(
