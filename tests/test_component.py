@@ -218,3 +218,11 @@ def test_a_frame_names_the_word_in_a_tagged_file_and_passes_over_others_spans(tm
     (doc,) = DocBin().from_disk("one.spacy").get_docs(spacy.blank("en").vocab)
     doc.spans["senses"].append(doc.char_span(6, 9, "eyes"))
     assert sense_tagger.to_frame(doc)[["word", "target"]].values.tolist() == [["see", "saw"]]
+
+
+def test_a_second_component_keeps_the_spans_of_the_first():
+    nlp = spacy.blank("en")
+    for word in ("aware", "see"):
+        nlp.add_pipe("sense_tagger", name=word, config={"words": [word]})
+    doc = nlp(nlp("I saw her, and was aware that she saw me."))
+    assert [span.text for span in doc.spans["senses"]] == ["saw", "aware", "saw"]

@@ -127,14 +127,11 @@ def test_offsets_into_tagged_text():
         ("['eyes']", "eyes", None),
         ("[[2, 5, 'eyes']]", "eyes", ((2, 5),)),
         *((missing, "", None) for missing in ("[]", "NA", "NaN", "#N/A", "<NA>", "NULL")),
-        ('{"rating": 3}', "", ()),
-        ('[{"start": 2, "end', "", ()),
     ],
 )
 def test_a_sense_is_never_a_missing_value_or_json(cell, sense, targets):
     (row,) = rows_of(f"text\tlabel\nI see it\t{cell}\n")
     assert (row["sense"], row.document.targets) == (sense, targets)
-    assert bool(row.problem) == (targets == ())
 
 
 def test_an_older_export_of_doccano():

@@ -22,7 +22,9 @@ from sense_tagger.cli import (
     tagging,
     words,
 )
+from sense_tagger.corpus.metadata import without_controls
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.interrupts import quiet_exit_on_interrupt
 from sense_tagger.progress import log
 
 app = typer.Typer(
@@ -102,13 +104,19 @@ _command(EXPLORING, exploring.similar)
 _command(EXPLORING, compare.similarity)
 
 
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return without_controls(super().format(record))
+
+
 def _quieten_libraries() -> None:
     if not sys.warnoptions:
         warnings.simplefilter("ignore")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     logging.getLogger().addHandler(logging.NullHandler())
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(handler := logging.StreamHandler())
+    handler.setFormatter(_PrintableFormatter())
     log.setLevel(logging.INFO)
 
 
@@ -117,9 +125,10 @@ def main() -> None:
     # A console with a narrow encoding must not make a command fail at its last step.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
-        app(prog_name="sense-tagger")
+        with quiet_exit_on_interrupt():
+            app(prog_name="sense-tagger")
     except SenseTaggerError as error:
-        sys.exit(str(error))
+        sys.exit(without_controls(str(error)))
     except (OSError, sqlite3.OperationalError) as error:
         sys.exit(
             f"Reading or writing failed ({error}); check the path, its permissions and the free "

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from sense_tagger.workflows.labels import Exported, Imported
 
 _CAUSES_SHOWN, _ROWS_SHOWN = 30, 20
+_FILES_SHOWN, _CONTEXT_SHOWN = 20, 70
+_FREE = "A concordance's lines may be shown in pages that you share."
 
 
 def _by_word(lines: dict[str, int]) -> str:
@@ -52,6 +54,13 @@ def corpus_add(
             "--complete/--sample", help="A concordance has every hit, or is a sample (default)."
         ),
     ] = None,
+    free: Annotated[
+        bool | None,
+        Option("--free/--licensed", help=f"{_FREE} Default: they are licensed."),
+    ] = None,
+    plain: Annotated[
+        bool, Option("--plain", help="Read text files as prose, whatever they look like.")
+    ] = False,
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
@@ -60,7 +69,14 @@ def corpus_add(
     Example: sense-tagger corpus add BNC ~/Downloads/bnc.zip
     """
     added = sense_tagger.add_corpus(
-        name, path, columns=columns, encoding=encoding, complete=complete, workspace=workspace
+        name,
+        path,
+        columns=columns,
+        encoding=encoding,
+        complete=complete,
+        free=free,
+        plain=plain,
+        workspace=workspace,
     )
     emit(added, as_json, lambda result: _show_added(result, workspace))
 
@@ -69,7 +85,15 @@ def _show_added(added: "AddedCorpus", workspace: Path | None) -> None:
     formats = ", ".join(f"{name} ({count(n, 'file')})" for name, n in added.formats.items())
     size = count(added.rows, "row") if added.words is None else count(added.words, "word")
     print(f"Added {added.name}: {formats}; {count(added.documents, 'document')}, {size}.")
+    for encoding in dict.fromkeys(added.encodings.values()):
+        files = [file for file, own in added.encodings.items() if own == encoding]
+        more = f" and {len(files) - _FILES_SHOWN:,} more" * (len(files) > _FILES_SHOWN)
+        print(f"Read as {encoding}, not UTF-8: {', '.join(files[:_FILES_SHOWN])}{more}.")
     print(f"Lines: {_by_word(added.lines) or 'none of a word that the workspace knows'}.")
+    for line in added.examples:
+        print("  {}[{}]{}".format(*line.excerpt(_CONTEXT_SHOWN, _CONTEXT_SHOWN)))
+    if added.licensed and added.words is None:
+        print("Shared pages will leave these lines out; if they are free, add them with --free.")
     if added.unknown_targets:
         print(f"Its commonest targets are: {', '.join(added.unknown_targets)}.")
     if added.unknown_targets or not added.lines:
@@ -122,6 +146,7 @@ def labels_import(
     random: Annotated[
         bool, Option("--random", help="The rows were drawn at random, so they may measure a share.")
     ] = False,
+    free: Annotated[bool, Option("--free", help=_FREE)] = False,
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     workspace: options.Workspace = None,
@@ -138,6 +163,7 @@ def labels_import(
         annotator=annotator,
         origin=origin,
         random=random,
+        free=free,
         columns=columns,
         encoding=encoding,
         workspace=workspace,

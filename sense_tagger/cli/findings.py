@@ -40,6 +40,7 @@ def _show_withheld(corpora: list[str], text: bool | None) -> None:
         print("The page holds no corpus text.")
     elif corpora:
         print(f"Licensed lines are left out ({', '.join(corpora)}); --with-text puts them in.")
+        print("A concordance counts as licensed, unless it is added or imported with --free.")
 
 
 def _show_plot(found: "Plot", text: bool | None) -> None:

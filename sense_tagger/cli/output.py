@@ -1,21 +1,42 @@
 """Print results: as JSON, or as text that stays plain when it is piped."""
 
 import dataclasses
+import io
 import json
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
+
+from sense_tagger.corpus.metadata import without_controls
 
 Result = TypeVar("Result")
+
+
+class _Printable(io.TextIOBase):
+    """Names and lines come from users' files, and must not drive her terminal."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> int:
+        return self.stream.write(without_controls(text))
+
+    def flush(self) -> None:
+        self.stream.flush()
+
+    def isatty(self) -> bool:
+        return self.stream.isatty()
 
 
 def emit(result: Result, as_json: bool, show: Callable[[Result], None]) -> None:
     if as_json:
         print(json.dumps(result, default=_plain, indent=2))
     else:
-        show(result)
+        with redirect_stdout(_Printable(sys.stdout)):
+            show(result)
     sys.stdout.flush()
 
 
@@ -35,11 +56,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     terminal = sys.stdout.isatty()
     # Text, since Rich would read a corpus's "[b]" as markup.
-    columns = (Column(Text(name), overflow="fold") for name in header)
+    columns = (Column(Text(without_controls(name)), overflow="fold") for name in header)
     table = Table(*columns, box=SIMPLE_HEAD if terminal else None, pad_edge=False, show_edge=False)
     for row in rows:
-        table.add_row(*(Text("" if cell is None else str(cell)) for cell in row))
-    Console(width=None if terminal else 10_000).print(table)
+        table.add_row(*(Text("" if cell is None else without_controls(str(cell))) for cell in row))
+    # Rich's own escape codes must get through.
+    stream = sys.stdout.stream if isinstance(sys.stdout, _Printable) else sys.stdout
+    Console(file=stream, width=None if terminal else 10_000).print(table)
 
 
 def workspace_option(workspace: Path | None) -> str:

@@ -17,7 +17,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model, Optimizer, noop
 
-from sense_tagger.component.extensions import register_extensions
+from sense_tagger.component.extensions import prediction_of, register_extensions
 from sense_tagger.component.hits import Hit, find_in_docs, gold_hits
 from sense_tagger.component.listening import Listening
 from sense_tagger.errors import SenseTaggerError
@@ -135,6 +135,9 @@ class SenseTagger:
                 span.label_, span.kb_id_, span.id_ = answer.sense, word, pack_prediction(answer)
                 spans[place].append(span)
         for doc, own in zip(docs, spans, strict=True):
+            # Another component of ours may have tagged other words.
+            earlier = filter(prediction_of, doc.spans.get(SPANS_KEY, ()))
+            own += (span for span in earlier if span.kb_id_ not in self.taggers)
             doc.spans[SPANS_KEY] = sorted(own, key=lambda span: (span.start, span.end))
         return docs
 

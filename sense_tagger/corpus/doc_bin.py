@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from sense_tagger.corpus.licences import names_licensed_corpus
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.lines import SPANS_KEY, Document, Line, Prediction, digest, pack_prediction
@@ -29,7 +30,8 @@ def read_doc_bin(source: Source, reading: Reading) -> Iterator[Document]:
             key = given.get("doc") or given.get("id") or f"{wording}.{repeats[wording]}"
             if _LINE_ID in given:
                 spans = tuple((s.start_char, s.end_char) for s in doc.spans.get(SPANS_KEY, ()))
-                yield Document(key, text, targets=spans, excerpt=True)
+                licensed = "licensed" in given or names_licensed_corpus(given.get("corpus", ""))
+                yield Document(key, text, targets=spans, excerpt=True, licensed=licensed)
             else:
                 yield Document(key, text, standard_meta(given))
 

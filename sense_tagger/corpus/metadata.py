@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 _LONGEST_VALUE = 300
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OTHER_NAMES = {
     "author": ("creator", "authors"),
     "genre": ("type", "text_type"),
@@ -12,9 +12,13 @@ _OTHER_NAMES = {
 }
 
 
+def without_controls(text: str) -> str:
+    """With a space for each character that a terminal or LaTeX would take as a command."""
+    return _CONTROL.sub(" ", text)
+
+
 def printable(text: str) -> str:
-    """On one line, and without characters that a terminal or LaTeX would take as commands."""
-    return " ".join(_CONTROL.sub(" ", text).split())
+    return " ".join(without_controls(text).split())
 
 
 def standard_meta(given: Mapping[str, str | None]) -> dict[str, str]:

@@ -25,9 +25,11 @@ COLUMNS = (*LINE_COLUMNS, *_ANSWER_COLUMNS)
 _HISTORY_COLUMNS = ("annotator", "time", "guideline", "pre_label", "settles", "given_group")
 # The senses that the word had when a label was given, and the draws behind a sample.
 OFFERED, DRAWS = "offered", "draws"
+# In other files than an export, only licensed lines have this column, and it comes last.
+LICENSED = "licensed"
 EXPORT_COLUMNS = (
     *(column for column in COLUMNS if column != "probability"),
-    *(*_HISTORY_COLUMNS, "in_note", OFFERED, "role", "random_corpus", "licensed", DRAWS),
+    *(*_HISTORY_COLUMNS, "in_note", OFFERED, "role", "random_corpus", LICENSED, DRAWS),
 )
 # Among a line's cells: the corpus that it belonged to in the workspace that exported it.
 FROM_CORPUS = "from_corpus"
@@ -86,6 +88,19 @@ def line_cells(line: Line, corpus: str) -> tuple[object, ...]:
     return (line.id, corpus, line.doc, line.word, *context, line.start, line.end)
 
 
+def write_lines(
+    path: Path | str,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    licensed: bool,
+    drop_down: tuple[str, Sequence[str]] | None = None,
+) -> None:
+    """A table that holds lines, with the mark that keeps licensed ones out of shared pages."""
+    if licensed:
+        header, rows = (*header, LICENSED), ((*row, True) for row in rows)
+    write_table(path, header, rows, drop_down)
+
+
 def label_cells(label: Label, word: Word, corpus: str) -> tuple[object, ...]:
     """A label's cells under EXPORT_COLUMNS, up to `role`."""
     senses = "|".join(word.in_order(label.senses)) or UNSURE
@@ -109,18 +124,21 @@ def write_results(
     words: Sequence[Word],
     cells: Mapping[str, Mapping[str, str]] | None = None,
     format: str | None = None,
+    licensed: bool = False,
 ) -> None:
     """Write by the extension of `path`, or as the JSONL of the labelling tool in `format`."""
     path = Path(path)
     suffix = _check_path(path, format)
     if format:
         with written_whole(path) as draft:
-            write_json_lines(draft, _tool_records(rows, words, format))
+            write_json_lines(draft, _tool_records(rows, words, format, licensed))
     elif suffix == ".spacy":
         with written_whole(path) as draft:
-            write_doc_bin(draft, ((row.line, _prediction(row), _about(row)) for row in rows))
+            write_doc_bin(
+                draft, ((row.line, _prediction(row), _about(row, licensed)) for row in rows)
+            )
     else:
-        _write_table(path, rows, words, cells or {}, drop_down=suffix == ".xlsx")
+        _write_table(path, rows, words, cells or {}, licensed, drop_down=suffix == ".xlsx")
 
 
 def _write_table(
@@ -128,6 +146,7 @@ def _write_table(
     rows: Iterable[TaggedLine],
     words: Sequence[Word],
     cells: Mapping[str, Mapping[str, str]],
+    licensed: bool,
     drop_down: bool,
 ) -> None:
     own = OwnColumns(cells.values())
@@ -140,7 +159,7 @@ def _write_table(
     )
     choices = [*(g for word in words for g in word.groups), UNSURE]
     choices += [sense for word in words for sense in word.sense_names]
-    write_table(path, header, table, (DROP_DOWN, list(dict.fromkeys(choices))))
+    write_lines(path, header, table, licensed, (DROP_DOWN, list(dict.fromkeys(choices))))
 
 
 def _prediction(row: TaggedLine) -> Prediction:
@@ -150,16 +169,17 @@ def _prediction(row: TaggedLine) -> Prediction:
     return Prediction(row.answer, row.group or "", probability, perceptual)
 
 
-def _about(row: TaggedLine) -> dict[str, object]:
-    return {"corpus": row.corpus, "doc": row.line.doc, "word": row.line.word, "source": row.source}
+def _about(row: TaggedLine, licensed: bool) -> dict[str, object]:
+    about = {"corpus": row.corpus, "doc": row.line.doc, "word": row.line.word, "source": row.source}
+    return {**about, **({LICENSED: True} if licensed else {})}
 
 
 def _tool_records(
-    rows: Iterable[TaggedLine], words: Sequence[Word], tool: str
+    rows: Iterable[TaggedLine], words: Sequence[Word], tool: str, licensed: bool
 ) -> Iterator[dict[str, object]]:
     by_name = {word.name: word for word in words}
     for row in rows:
-        columns = _about(row) | {"probability": row.probability}
+        columns = _about(row, licensed) | {"probability": row.probability}
         if tool == "doccano":
             yield doccano_record(row.line, row.answer, columns)
         else:

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import groupby
 
-from sense_tagger.corpus.columns import Layout
+from sense_tagger.corpus.columns import Layout, find_layout
 from sense_tagger.corpus.labelling_tools import (
     cell_answers,
     is_tool_table,
@@ -19,13 +21,12 @@ from sense_tagger.corpus.passages import Passages
 from sense_tagger.corpus.passages import RowProblem as RowProblem
 from sense_tagger.corpus.passages import read_offset as read_offset
 from sense_tagger.lines import LINE_ID, Document, Span, digest
-from sense_tagger.tables.table import DROP_DOWN, yes_or_no
+from sense_tagger.tables.table import MISSING, Row, Table, yes_or_no
 
 # A row's cells are written back beside each of its lines, so a whole book must stay behind.
 _LONGEST_KEPT_TEXT = 5_000
-# What R writes in any empty cell, and what it and other programs write for a missing value.
-_NA = "NA"
-_MISSING = frozenset((_NA, "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"))
+_UNNAMED_COLUMN = re.compile(r"column \d+")
+# In these, only R's "NA" is a missing value.
 _MAY_BE_ANY_WORD = ("text", "left", "right", "word", "doc", "id", "title")
 
 
@@ -53,7 +54,7 @@ def read_rows(layout: Layout, each_answer: bool = False, free: bool = False) -> 
 
     A concordancer's lines count as licensed, unless the user says that they are `free`.
     """
-    reader = _RowReader(layout, each_answer, free)
+    reader = _RowReader(layout, free)
     from_tool = is_tool_table(layout.table)
     for number, cells in layout.table.records():
         found = {field: cells[column] for field, column in layout.columns.items()}
@@ -66,9 +67,18 @@ def read_rows(layout: Layout, each_answer: bool = False, free: bool = False) -> 
             yield reader.row(number, found | answer, cells)
 
 
+def holds_licensed_rows(kept: Iterable[Mapping[str, str]]) -> bool:
+    """For rows of which only the cells are left."""
+    for names, rows in groupby(kept, key=tuple):
+        header = None if all(map(_UNNAMED_COLUMN.fullmatch, names)) else names
+        layout = find_layout(Table("", header, [Row(0, tuple(row.values())) for row in rows]))
+        if any(row.document.licensed for row in read_rows(replace(layout, centred=False))):
+            return True
+    return False
+
+
 class _RowReader:
-    def __init__(self, layout: Layout, for_labels: bool, free: bool) -> None:
-        self._for_labels = for_labels
+    def __init__(self, layout: Layout, free: bool) -> None:
         self._layout, self._passages = layout, Passages(layout)
         self._repeats: Counter[tuple[object, ...]] = Counter()
         self._from_the_bnc = mentions_the_bnc(layout.table.titles)
@@ -81,8 +91,6 @@ class _RowReader:
         text, problem = found.get("text", ""), None
         targets: tuple[Span, ...] | None = ()
         try:
-            if self._for_labels:
-                _drop_unread_answers(fields)
             text, targets = self._passages.read(found, cells)
         except RowProblem as error:
             problem = str(error)
@@ -120,6 +128,7 @@ class _RowReader:
         return bool(marked or named or (self._from_elsewhere and not ours))
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """Equal for one name spelt in two ways: "Anna" and "anna", "find-out" and "Find out."."""
     plain = unicodedata.normalize("NFKC", name).casefold().strip(" .,;:") or name
@@ -128,15 +137,7 @@ def name_key(name: str) -> str:
 
 
 def _is_missing(field: str, cell: str) -> bool:
-    return field != "hit" and (cell == _NA if field in _MAY_BE_ANY_WORD else cell in _MISSING)
-
-
-def _drop_unread_answers(fields: dict[str, str]) -> None:
-    """A list or record that `cell_answers` could not read must not become a sense's name."""
-    for name in ("sense", "group", DROP_DOWN):
-        if re.match(r"""(?:[\[{]\s*[\[{"']|c\(")""", cell := fields.get(name, "")):
-            fields[name] = ""
-            raise RowProblem(f"its {name}, {cell[:30]}…, is a list or record; give only a name")
+    return field != "hit" and (cell == "NA" if field in _MAY_BE_ANY_WORD else cell in MISSING)
 
 
 def _unspaced(text: str) -> str:

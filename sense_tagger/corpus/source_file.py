@@ -4,7 +4,7 @@ import gzip
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -23,10 +23,11 @@ class Reading:
     columns: str | None = None
     # Keeps only documents of this genre, which is how ACPROSE shares the BNC's files.
     genre: str | None = None
+    # Stored signatures rest on this record's repr, so later fields stay out of it.
     # Text files are prose, whatever they look like.
-    plain: bool = False
+    plain: bool = field(default=False, repr=False)
     # A concordancer's lines may be passed on.
-    free: bool = False
+    free: bool = field(default=False, repr=False)
 
 
 @dataclass(frozen=True)

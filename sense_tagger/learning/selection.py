@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from modAL.uncertainty import classifier_margin
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 
+from sense_tagger.interrupts import interrupts_held
 from sense_tagger.model.tagger import membership
 from sense_tagger.words import Choice, Word
+
+# modAL loads torch within a bare `except`.
+with interrupts_held():
+    from modAL.uncertainty import classifier_margin
 
 _CANDIDATES_PER_LINE = 10
 _CANDIDATES_AT_MOST = 1000

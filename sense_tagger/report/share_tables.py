@@ -1,8 +1,8 @@
 """Shares as text: on the page, as rows of a spreadsheet, and as LaTeX."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from sense_tagger.corpus.metadata import printable
 from sense_tagger.report.figures import (
     NO_FIGURE,
     rate_text,
@@ -58,7 +58,7 @@ def share_rows(words: Sequence[WordEstimate]) -> Iterator[tuple[object, ...]]:
 
 
 def escape_latex(text: str) -> str:
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(_LATEX))
+    return printable(text).translate(str.maketrans(_LATEX))
 
 
 def _tabular(word: WordEstimate) -> Iterator[str]:
@@ -83,7 +83,7 @@ def _tabular(word: WordEstimate) -> Iterator[str]:
         " & ".join(escape_latex(row[n]).replace(NO_FIGURE, "--") for n in used) + r" \\"
         for row in ([name for name, _ in columns], *rows)
     )
-    yield rf"% Shares of '{word.word}'"
+    yield rf"% Shares of '{printable(word.word)}'"
     yield rf"\begin{{tabular}}{{{''.join(columns[n][1] for n in used)}}}"
     yield from (r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", "")
 

@@ -20,6 +20,8 @@ from sense_tagger.tables.xlsx import read_xlsx, write_xlsx
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 # The column in which a person gives her answers.
 DROP_DOWN = "your_sense"
+# What R, pandas, Excel and databases write for a missing value.
+MISSING = frozenset(("NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True),

@@ -4,15 +4,16 @@ import shutil
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 
-from sense_tagger.corpus.formats import read_documents, recognise
+from sense_tagger.corpus.formats import examine
 from sense_tagger.corpus.gutenberg import philo_books
 from sense_tagger.corpus.mirror import DEFAULT_MIRROR, Mirror
-from sense_tagger.corpus.sources import Reading, Source, survey
+from sense_tagger.corpus.misreading import check_has_no_word, commonest_targets
+from sense_tagger.corpus.sources import Reading, survey
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
+from sense_tagger.lines import Line
 from sense_tagger.progress import log, track
 from sense_tagger.workspace.corpora import (
     ACPROSE,
@@ -23,12 +24,20 @@ from sense_tagger.workspace.corpora import (
     known_corpora,
     known_corpus,
     mark_complete,
+    mark_licensed,
     mark_random,
     register,
 )
-from sense_tagger.workspace.index import corpus_size, update_index
+from sense_tagger.workspace.index import (
+    corpus_size,
+    forget_signatures,
+    orphans,
+    spread_lines,
+    update_index,
+)
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
+_LINES_SHOWN = 3
 _FREE_EVERYWHERE = "life+70"
 # These folders under ./corpora hold the project's own labels, not texts.
 _NOT_CORPORA = ("labels", "synthetic")
@@ -61,6 +70,10 @@ class AddedCorpus:
     left_out: list[str]
     # The commonest targets of a concordance that is about no word that the workspace knows.
     unknown_targets: list[str]
+    # A few of its lines, in which a misreading shows.
+    examples: list[Line]
+    # By file, the encoding of each that was found not to be UTF-8.
+    encodings: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -104,11 +117,14 @@ def add_corpus(
     columns: str | None = None,
     encoding: str | None = None,
     complete: bool | None = None,
+    free: bool | None = None,
+    plain: bool = False,
     workspace: WorkspacePath = None,
 ) -> AddedCorpus:
     """Read a file, folder or archive as the corpus `name`. Labels under that name are kept.
 
-    `complete` says that a concordance has every hit, and so is no sample of a larger corpus.
+    `complete` says that a concordance has every hit, and so is no sample of a larger corpus. `free`
+    says that its lines may be passed on. `plain` reads every text file as prose.
     """
     path, name = Path(path).expanduser(), name.strip()
     if not name or name.lower() == SAMPLE.lower():
@@ -122,20 +138,28 @@ def add_corpus(
     with open_workspace(workspace) as store, store.transaction():
         earlier = known_corpus(store, name)
         name = earlier.name if earlier else name
-        reading = Reading(encoding, columns)
-        formats = Counter(recognise(source, reading).name for source in sources)
+        # What was said of one file does not hold for another.
+        same = earlier if earlier and earlier.path == path.resolve() else None
+        is_free = bool(same and same.reading.free) if free is None else free
+        reading = Reading(encoding, columns, plain=plain, free=is_free)
+        examined = {source.key: examine(source, reading) for source in sources}
+        formats = Counter(format.name for format, _ in examined.values())
         if name.upper() == ACPROSE and "BNC XML" in formats:
             reading = replace(reading, genre=ACPROSE)
         corpus = register(store, name, path, reading)
         mark_random(store, corpus, False)
-        # What was said of one file does not hold for another.
-        as_before = bool(earlier and earlier.complete and earlier.path == corpus.path)
-        mark_complete(store, corpus, as_before if complete is None else complete)
+        mark_complete(store, corpus, bool(same and same.complete) if complete is None else complete)
+        forget_signatures(store, corpus)
         update_index(store, corpus)
+        if free and not orphans(store, corpus):
+            mark_licensed(store, corpus, False)
         size = corpus_size(store, corpus)
         if not size.documents or size.words == 0:
             wanted = f"text of the type {reading.genre}" if reading.genre else "text"
             raise SenseTaggerError(f"{path} holds no {wanted}; check the path.")
+        if not size.lines:
+            check_has_no_word(sources, reading, store.words())
+        examples = spread_lines(store, corpus, _LINES_SHOWN)
     few_lines = size.words is None and 2 * sum(size.lines.values()) < size.rows
     return AddedCorpus(
         name,
@@ -147,17 +171,10 @@ def add_corpus(
         size.lines,
         size.licensed,
         left_out,
-        _commonest_targets(sources[0], reading) if few_lines else [],
+        commonest_targets(sources[0], reading) if few_lines else [],
+        examples,
+        {key: own for key, (_, own) in examined.items() if own and own not in ("utf-8", encoding)},
     )
-
-
-def _commonest_targets(source: Source, reading: Reading) -> list[str]:
-    targets = Counter(
-        " ".join(document.text[start:end].lower().split())
-        for document in islice(read_documents(source, reading), 2_000)
-        for start, end in document.targets or ()
-    )
-    return [target for target, _ in targets.most_common(5)]
 
 
 def fetch_corpus(

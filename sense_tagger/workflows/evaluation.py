@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
+from sense_tagger.corpus.results import LINE_COLUMNS, line_cells, write_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import is_feature_file, read_features
 from sense_tagger.learning.methods import Method, choose_method, tied_to
@@ -24,7 +24,7 @@ from sense_tagger.loop.runs import (
 )
 from sense_tagger.model.device import using_device
 from sense_tagger.model.tagger import decide
-from sense_tagger.tables.table import check_suffix, write_table
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.workspace.models import BUNDLED, ModelName, load_tagger, model_words
 from sense_tagger.workspace.opening import (
     CorpusName,
@@ -114,6 +114,7 @@ def evaluate(
         )
     with using_device(device), open_workspace(workspace) as store:
         if on_features:
+            scored_on, licensed = str(test or corpus), False
             name, runs = (
                 str(corpus),
                 _runs_on_features(store, method, Path(corpus).expanduser(), test, words),
@@ -121,6 +122,7 @@ def evaluate(
         else:
             datasets = open_corpus(store, corpus, words)
             tested = open_corpus(store, test, words) if test else datasets
+            scored_on, licensed = tested[0].corpus.name, tested[0].licensed
             check_outside([datasets[0].corpus, tested[0].corpus], errors)
             name, runs, by_word = datasets[0].corpus.name, [], {t.word.name: t for t in tested}
             for dataset in datasets:
@@ -149,7 +151,8 @@ def evaluate(
             "round with `pre-annotate` and `teach`, or bring some with `labels import`."
         )
     if errors:
-        write_table(errors, _ERROR_COLUMNS, (row for run in runs for row in _errors(name, run)))
+        rows = (row for run in runs for row in _errors(scored_on, run))
+        write_lines(errors, _ERROR_COLUMNS, rows, licensed)
     sizes = [result.lines for result in results]
     accuracy, baseline = np.average([(r.accuracy, r.baseline) for r in results], 0, sizes).tolist()
     return Evaluation(name, accuracy, baseline, results)

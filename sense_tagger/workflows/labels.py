@@ -18,10 +18,12 @@ from sense_tagger.annotation.importing.entries import (
 from sense_tagger.annotation.importing.placing import Placer
 from sense_tagger.annotation.importing.row_words import is_of_another_word, new_words
 from sense_tagger.annotation.importing.sifting import Sieve, contradictions
-from sense_tagger.annotation.importing.storing import store_import
+from sense_tagger.annotation.importing.spellings import Annotators, with_names_like_missing_values
+from sense_tagger.annotation.importing.storing import mark_licences, store_import
 from sense_tagger.arguments import as_list
 from sense_tagger.corpus.columns import find_layout, header_names
 from sense_tagger.corpus.labelling_tools import is_tool_table
+from sense_tagger.corpus.licences import names_licensed_file
 from sense_tagger.corpus.results import DRAWS, EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
 from sense_tagger.corpus.rows import RowProblem, TableRow, read_rows
 from sense_tagger.errors import SenseTaggerError
@@ -30,14 +32,12 @@ from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix, read_table, write_table
 from sense_tagger.workspace.corpora import (
     known_corpora,
-    mark_licensed,
-    names_licensed_file,
     resolve_corpus,
 )
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draws import Role
-from sense_tagger.workspace.index import corpus_size, read_cells
-from sense_tagger.workspace.labels import labelled_words, read_labels
+from sense_tagger.workspace.index import corpus_size, follow_renamed_files, read_cells
+from sense_tagger.workspace.labels import annotator_names, labelled_words, read_labels
 from sense_tagger.workspace.opening import CorpusName, CorpusNames, WordNames, check_outside
 from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
@@ -86,20 +86,26 @@ def import_labels(
     annotator: str | None = None,
     origin: str = HUMAN,
     random: bool = False,
+    free: bool = False,
     columns: str | None = None,
     encoding: str | None = None,
     workspace: WorkspacePath = None,
 ) -> Imported:
-    """Store a table's labels, all or none. Rows with no line here make a new `corpus`."""
+    """Store a table's labels, all or none. Rows with no line here make a new `corpus`.
+
+    `free` says that a concordance's lines may be passed on.
+    """
     if origin not in (HUMAN, MODEL_LABELLED):
         raise SenseTaggerError(f"'{origin}' is no origin; give {HUMAN} or {MODEL_LABELLED}.")
     if not str(corpus).strip():
         raise SenseTaggerError("The corpus has no name; give one before the file.")
-    whole_table = _read_label_table(file, columns, encoding)
+    whole_table = _read_label_table(file, columns, encoding, free)
     table = [row for row in whole_table if row.line_id or not row.document.cells.get(DRAWS)]
     result = Imported(len(table), predictions=sum(map(is_prediction, table)))
     with open_workspace(workspace) as store, ExitStack() as undo, store.transaction():
-        known = store.words()
+        known, people = store.words(), Annotators(annotator_names(store))
+        annotator = annotator and people.spelling(annotator)
+        table = [people.respelt(with_names_like_missing_values(r, known, word)) for r in table]
         for new in new_words(table, known, word) if result.predictions < len(table) else ():
             result.new_words[new.name] = path = save_word(store, new)
             undo.callback(path.unlink)
@@ -123,8 +129,8 @@ def import_labels(
             new_lines = placer.store_new_lines()
             store_import(store, whole_table, reader.placed, entries, added, new_lines, random)
             _count(placer, added, new_lines, result)
-            for name in new_lines if names_licensed_file(Path(file)) else ():
-                mark_licensed(store, known_corpora(store)[name])
+            named = bool(new_lines or placer.outside) and names_licensed_file(Path(file))
+            mark_licences(store, reader.placed, placer.outside, named, free)
         undo.pop_all()
     if result.replaced:
         log.warning(
@@ -136,12 +142,12 @@ def import_labels(
 
 
 def _read_label_table(
-    file: str | Path, columns: str | None, encoding: str | None
+    file: str | Path, columns: str | None, encoding: str | None, free: bool
 ) -> list[TableRow]:
     layout = find_layout(read_table(file, encoding, header_names(columns)), columns)
     if not layout.table.rows:
         raise SenseTaggerError(f"{file} has no rows; check that it is the file that you saved.")
-    rows = list(read_rows(layout, each_answer=True))
+    rows = list(read_rows(layout, each_answer=True, free=free))
     if not any(row.line_id for row in rows):
         layout.require_text()
     if layout.columns.keys().isdisjoint(LABEL_FIELDS) and not is_tool_table(layout.table):
@@ -208,6 +214,8 @@ def export_labels(
         )
         named = dict.fromkeys(resolve_corpus(store, name) for name in as_list(corpora))
         chosen = list(named or known_corpora(store).values())
+        for corpus in chosen:
+            follow_renamed_files(store, corpus)
         # A label whose word has lost its file must stop the export, not drop out of it.
         chosen_words = store.words(words or labelled_words(store))
         cells = {corpus: read_cells(store, corpus) for corpus in chosen}

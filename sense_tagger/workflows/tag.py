@@ -78,5 +78,6 @@ def tag(
                 result.lines += 1
                 yield row
 
-        write_results(Path(output), counted(), present, read_cells(store, found), format)
+        cells = read_cells(store, found)
+        write_results(Path(output), counted(), present, cells, format, datasets[0].licensed)
         return result

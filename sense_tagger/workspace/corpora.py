@@ -1,12 +1,13 @@
 """Which corpora a workspace knows, and what a name on the command line stands for."""
 
 import json
-import re
 import secrets
 import sqlite3
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from sense_tagger.corpus.licences import ACPROSE as ACPROSE
+from sense_tagger.corpus.licences import BNC as BNC
 from sense_tagger.corpus.sources import Reading
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
@@ -15,7 +16,6 @@ from sense_tagger.workspace.store import Workspace
 
 PHILO = "PHILO"
 SAMPLE = "PHILO-sample"
-BNC, ACPROSE = "BNC", "ACPROSE"
 CORPORA_FOLDER = Path("corpora")
 FETCH_PHILO = "sense-tagger corpus fetch PHILO"
 
@@ -36,16 +36,6 @@ class Corpus:
     def is_sample(self) -> bool:
         """Whether this is the synthetic stand-in for PHILO."""
         return self.name == SAMPLE
-
-
-def names_licensed_corpus(name: str) -> bool:
-    """A table does not say where its lines are from, so its name has to: "bnc-gold", "SEP_see"."""
-    return not {BNC, ACPROSE, "SEP"}.isdisjoint(re.findall("[A-Z]+", name.upper()))
-
-
-def names_licensed_file(path: Path) -> bool:
-    """By its own name or its folder's."""
-    return names_licensed_corpus("/".join(path.resolve().parts[-2:]))
 
 
 def _from_row(workspace: Workspace, row: sqlite3.Row) -> Corpus:
@@ -90,8 +80,9 @@ def register(
     return known_corpora(workspace)[name]
 
 
-def mark_licensed(workspace: Workspace, corpus: Corpus) -> None:
-    workspace.execute("UPDATE documents SET licensed = 1 WHERE corpus = ?", corpus.name)
+def mark_licensed(workspace: Workspace, corpus: Corpus, licensed: bool = True) -> None:
+    """For lines that came with labels, or that only labels still hold."""
+    workspace.execute("UPDATE corpora SET licensed = ? WHERE name = ?", licensed, corpus.name)
 
 
 def mark_random(workspace: Workspace, corpus: Corpus, random: bool = True) -> None:

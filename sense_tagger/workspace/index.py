@@ -1,19 +1,24 @@
 """The lines of each corpus, kept in step with its files."""
 
 import json
+import sqlite3
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
+from sense_tagger.corpus.licences import names_licensed_corpus, names_licensed_file
 from sense_tagger.corpus.scan import DocumentSummary, Scan, scan_source
 from sense_tagger.corpus.sources import Source, list_sources
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line, digest, wording_of
 from sense_tagger.progress import log, track
 from sense_tagger.words import Word
-from sense_tagger.workspace.corpora import Corpus, names_licensed_corpus, names_licensed_file
+from sense_tagger.workspace.corpora import Corpus, mark_licensed
 from sense_tagger.workspace.store import Workspace
 
 # Like `map`, but free to work elsewhere. It keeps the order.
@@ -25,6 +30,10 @@ _ABOUT_LINES = ("labels", "draw_lines")
 _DOCUMENTS = (
     "(SELECT key, meta, excerpt, words, min(file), sum(licensed) > 0 AS licensed, "
     "sum(rows) AS rows FROM documents WHERE corpus = ? GROUP BY key)"
+)
+# A packed line, with the document that the line of this id, corpus and word has now.
+_IN_ITS_DOCUMENT = (
+    "json_set(line, '$[2]', (SELECT doc FROM lines WHERE id = ?1 AND corpus = ?2 AND word = ?3))"
 )
 _IN_ORDER = "FROM lines INDEXED BY lines_in_order WHERE corpus = ?"
 
@@ -56,6 +65,7 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
     )
     stale = [s for s in sources.values() if stored.get(s.key) != f"{s.signature}/{sought}"]
     gone = stored.keys() - sources.keys()
+    was_licensed = bool(stale or gone) and _has_licensed_files(workspace, corpus)
     with workspace.transaction():
         for key in gone:
             _forget_file(workspace, corpus, key)
@@ -73,6 +83,8 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
     # The draws' lines can be as many as the corpus's, so they are searched only after a change.
     _follow_renamed_documents(workspace, corpus, with_draws=bool(stale or gone))
     if (stale or gone) and (lost := sum(map(len, orphans(workspace, corpus).values()))):
+        if was_licensed:
+            mark_licensed(workspace, corpus)
         log.info(
             "%d labelled lines are no longer in %s. Their labels are kept, train and export, but "
             "count in no share.",
@@ -81,11 +93,35 @@ def update_index(workspace: Workspace, corpus: Corpus, scan_all: ScanAll = map) 
         )
 
 
+def follow_renamed_files(workspace: Workspace, corpus: Corpus) -> None:
+    """For an export, which must work even if the workspace is busy or a file cannot be read."""
+    if workspace.value("SELECT 1 FROM labels WHERE corpus = ?", corpus.name):
+        failures = suppress(SenseTaggerError, OSError, sqlite3.OperationalError)
+        with failures, workspace.turn(wait=False), workspace.transaction():
+            update_index(workspace, corpus)
+
+
+def forget_signatures(workspace: Workspace, corpus: Corpus) -> None:
+    """So that every file is read again, changed or not."""
+    workspace.execute("UPDATE files SET signature = '' WHERE corpus = ?", corpus.name)
+
+
+def free_documents(workspace: Workspace, corpus: Corpus) -> None:
+    """For imported lines, once the user has said that all of them may be passed on."""
+    workspace.execute("UPDATE documents SET licensed = 0 WHERE corpus = ?", corpus.name)
+    mark_licensed(workspace, corpus, False)
+
+
+def _has_licensed_files(workspace: Workspace, corpus: Corpus) -> bool:
+    return bool(
+        workspace.value("SELECT 1 FROM documents WHERE corpus = ? AND licensed", corpus.name)
+    )
+
+
 def _forget_file(workspace: Workspace, corpus: Corpus, key: str) -> None:
-    for table, column in (("files", "key"), ("documents", "file"), ("lines", "file")):
-        workspace.execute(
-            f"DELETE FROM {table} WHERE corpus = ? AND {column} = ?", corpus.name, key
-        )
+    workspace.execute("DELETE FROM files WHERE corpus = ? AND key = ?", corpus.name, key)
+    for table in ("documents", "lines", "row_cells"):
+        workspace.execute(f"DELETE FROM {table} WHERE corpus = ? AND file = ?", corpus.name, key)
 
 
 def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> bool:
@@ -98,12 +134,21 @@ def store_scan(workspace: Workspace, corpus: Corpus, file: str, scan: Scan) -> b
         ),
     )
     added = workspace.execute_many(
-        f"INSERT OR IGNORE INTO lines VALUES ({', '.join('?' * 13)})",
+        f"INSERT OR IGNORE INTO lines VALUES ({', '.join('?' * 12)})",
         (
             (corpus.name, file, position, line.id, line.word, line.doc, line.start, line.end)
             + (line.left, line.target, line.right, line.in_note)
-            + (json.dumps(scan.cells[line.id]) if line.id in scan.cells else None,)
             for position, line in enumerate(scan.lines)
+        ),
+    )
+    # A row may have hundreds of lines, and a long cell.
+    cells = [scan.cells.get(line.id, {}) for line in scan.lines] if scan.cells else []
+    workspace.execute_many(
+        "INSERT INTO row_cells VALUES (?, ?, ?, ?)",
+        (
+            (corpus.name, file, position, json.dumps(own))
+            for position, own in enumerate(cells)
+            if not position or own != cells[position - 1]
         ),
     )
     return added == len(scan.lines)
@@ -168,8 +213,10 @@ def _rename_sent_lines(
         corpus.name,
         word,
     )
-    renamed = [(new_ids[line], key) for key, line in sent if line in new_ids]
-    workspace.execute_many("UPDATE sendings SET line_id = ? WHERE key = ?", renamed)
+    workspace.execute_many(
+        f"UPDATE sendings SET line_id = ?1, line = {_IN_ITS_DOCUMENT} WHERE key = ?4",
+        [(new_ids[line], corpus.name, word, key) for key, line in sent if line in new_ids],
+    )
 
 
 def _move(workspace: Workspace, corpus: Corpus, word: str, old: str, new: str) -> bool:
@@ -181,6 +228,12 @@ def _move(workspace: Workspace, corpus: Corpus, word: str, old: str, new: str) -
         return False
     for table in _ABOUT_LINES:
         workspace.execute(f"UPDATE {table} SET line_id = ? WHERE {at_line}", new, *about, old)
+    workspace.execute(
+        f"UPDATE labels SET line = {_IN_ITS_DOCUMENT} WHERE corpus = ?2 AND word = ?3 AND "
+        "line_id = ?1",
+        new,
+        *about,
+    )
     return True
 
 
@@ -202,10 +255,29 @@ def find_line(workspace: Workspace, corpus: Corpus, word: str, identifier: str) 
     return Line(*row) if row else None
 
 
+def spread_lines(workspace: Workspace, corpus: Corpus, most: int) -> list[Line]:
+    """Lines at even steps from the first to the last."""
+    last = workspace.value(f"SELECT count(*) {_IN_ORDER}", corpus.name) - 1
+    places = sorted({last * step // (most - 1) for step in range(most)}) if last >= 0 else []
+    sql = f"SELECT {_LINE} {_IN_ORDER} ORDER BY file, position LIMIT 1 OFFSET ?"
+    return [Line(*workspace.execute(sql, corpus.name, place).fetchone()) for place in places]
+
+
 def read_cells(workspace: Workspace, corpus: Corpus) -> dict[str, Mapping[str, str]]:
     """By line id, the user's own cells, for lines that came from a table."""
-    rows = workspace.execute(f"SELECT id, cells {_IN_ORDER} AND cells IS NOT NULL", corpus.name)
-    return {identifier: json.loads(cells) for identifier, cells in rows}
+    found: dict[str, Mapping[str, str]] = {}
+    sql = "SELECT file, position, cells FROM row_cells WHERE corpus = ? ORDER BY file, position"
+    for file, rows in groupby(workspace.execute(sql, corpus.name), key=lambda row: row["file"]):
+        starts, cells = zip(
+            *((row["position"], json.loads(row["cells"])) for row in rows), strict=True
+        )
+        lines = workspace.execute(
+            f"SELECT id, position {_IN_ORDER} AND file = ? ORDER BY position", corpus.name, file
+        )
+        for identifier, position in lines:
+            if (place := bisect_right(starts, position)) and cells[place - 1]:
+                found[identifier] = cells[place - 1]
+    return found
 
 
 def read_summaries(workspace: Workspace, corpus: Corpus) -> dict[str, DocumentSummary]:
@@ -223,5 +295,8 @@ def corpus_size(workspace: Workspace, corpus: Corpus) -> CorpusSize:
     ).fetchone()
     sql = "SELECT word, count(*) FROM lines WHERE corpus = ? GROUP BY word ORDER BY 2 DESC"
     lines = dict(workspace.execute(sql, corpus.name))
+    licensed = licensed or workspace.value(
+        "SELECT licensed FROM corpora WHERE name = ?", corpus.name
+    )
     licensed = bool(licensed) or names_licensed_corpus(corpus.name)
     return CorpusSize(documents, int(rows), None if excerpt else int(words), licensed, lines)

@@ -51,6 +51,11 @@ def labelled_words(workspace: Workspace) -> list[str]:
     return [word for (word,) in workspace.execute("SELECT DISTINCT word FROM labels")]
 
 
+def annotator_names(workspace: Workspace) -> list[str]:
+    sql = "SELECT annotator FROM projects UNION ALL SELECT DISTINCT annotator FROM labels"
+    return list(dict.fromkeys(name for (name,) in workspace.execute(sql)))
+
+
 def labelled_line(dataset: Dataset, identifier: str) -> Line | None:
     """As a label keeps it, even if the corpus no longer has it."""
     sql = "SELECT line FROM labels WHERE corpus = ? AND word = ? AND line_id = ?"

@@ -4,6 +4,8 @@ import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from sense_tagger.words import Word
@@ -11,6 +13,7 @@ from sense_tagger.workspace.draws import Draw, Role, empty_frame, pack_frame
 
 _REBUILT = {
     "corpora": "name, path, reading, seed, random",
+    "lines": "corpus, file, position, id, word, doc, start, end, left, target, right, in_note",
     "labels": "number, corpus, word, line_id, line, senses, annotator, origin, time, own_group, "
     "guideline, pre_label, settles",
     "projects": "id, corpus, word, annotator, server, choices, remote_id, categories, deleted, "
@@ -26,7 +29,7 @@ _OLD_DEFAULTS = {"n": 50, "blind": 20}
 
 def from_format_1(db: sqlite3.Connection, schema: Sequence[str], words: Mapping[str, Word]) -> None:
     """`schema` has the statements of format 2, which pass over the tables that exist."""
-    for index in ("labels_by_line", "sendings_by_project"):
+    for index in ("lines_in_order", "labels_by_line", "sendings_by_project"):
         db.execute(f"DROP INDEX {index}")
     for table in _REBUILT:
         db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
@@ -34,6 +37,14 @@ def from_format_1(db: sqlite3.Connection, schema: Sequence[str], words: Mapping[
         db.execute(statement)
     for table, columns in _REBUILT.items():
         db.execute(f"INSERT INTO {table} ({columns}) SELECT {columns} FROM old_{table}")
+    _keep_cells_once(db)
+    _mark_licensed_tables(db)
+    # Format 1 left the old name of a renamed file in its labels.
+    db.execute(
+        "UPDATE labels SET line = json_set(line, '$[2]', coalesce((SELECT doc FROM lines WHERE "
+        "corpus = labels.corpus AND word = labels.word AND id = line_id), "
+        "json_extract(line, '$[2]'))) WHERE json_extract(line, '$[0]') != line_id"
+    )
     for word in words.values():
         offered = json.dumps(word.sense_names)
         db.execute("UPDATE labels SET offered = ? WHERE word = ?", (offered, word.name))
@@ -46,6 +57,25 @@ def from_format_1(db: sqlite3.Connection, schema: Sequence[str], words: Mapping[
         _store_draws(db, (corpus, word))
     for table in ("blind_order", *(f"old_{table}" for table in _REBUILT)):
         db.execute(f"DROP TABLE {table}")
+
+
+def _keep_cells_once(db: sqlite3.Connection) -> None:
+    """Format 1 had a row's cells again beside each of its lines."""
+    rows = db.execute("SELECT corpus, file, position, cells FROM old_lines ORDER BY rowid")
+    for (corpus, file, cells), same in groupby(rows, key=itemgetter("corpus", "file", "cells")):
+        if cells:
+            entry = (corpus, file, next(same)["position"], cells)
+            db.execute("INSERT INTO row_cells VALUES (?, ?, ?, ?)", entry)
+
+
+def _mark_licensed_tables(db: sqlite3.Connection) -> None:
+    """Format 1 took a concordancer's lines for free, and overlooked the mark in a table's rows."""
+    from sense_tagger.corpus.rows import holds_licensed_rows
+
+    rows = db.execute("SELECT corpus, file, cells FROM row_cells ORDER BY corpus, file, position")
+    for key, own in groupby(rows, key=itemgetter("corpus", "file")):
+        if holds_licensed_rows(json.loads(row["cells"]) for row in own):
+            db.execute("UPDATE documents SET licensed = 1 WHERE corpus = ? AND file = ?", key)
 
 
 def _name_choices(db: sqlite3.Connection, project: sqlite3.Row, word: Word | None) -> None:

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS corpora (
     reading TEXT NOT NULL DEFAULT '{}',
     seed TEXT NOT NULL,                 -- of its draws
     random INTEGER NOT NULL DEFAULT 0,  -- the user says that the corpus is itself a random sample
+    licensed INTEGER NOT NULL DEFAULT 0,  -- its labels quote licensed lines that no file of its has
     complete INTEGER NOT NULL DEFAULT 0 -- the user says that a concordance has every hit
 );
 
@@ -29,10 +30,16 @@ CREATE TABLE IF NOT EXISTS lines (
     id TEXT NOT NULL, word TEXT NOT NULL, doc TEXT NOT NULL,
     start INTEGER NOT NULL, end INTEGER NOT NULL,
     left TEXT NOT NULL, target TEXT NOT NULL, right TEXT NOT NULL, in_note INTEGER NOT NULL,
-    cells TEXT,
     UNIQUE (corpus, word, id)
 );
 CREATE INDEX IF NOT EXISTS lines_in_order ON lines (corpus, file, position);
+
+CREATE TABLE IF NOT EXISTS row_cells (
+    corpus TEXT NOT NULL, file TEXT NOT NULL,
+    position INTEGER NOT NULL,          -- they hold for the lines from here to the next entry
+    cells TEXT NOT NULL,
+    PRIMARY KEY (corpus, file, position)
+);
 
 CREATE TABLE IF NOT EXISTS labels (
     number INTEGER PRIMARY KEY AUTOINCREMENT,

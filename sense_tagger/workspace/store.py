@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,11 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 STORE = "store.sqlite3"
+# What a workspace holds, and what file managers leave in any folder.
+_NOT_HERS = re.compile(
+    rf"{STORE}.*|lock|words|models|tuning|doccano|\.git(?:ignore|keep)"
+    r"|\.DS_Store|\._.*|\.localized|\.directory|Icon\r|(?i:thumbs\.db|desktop\.ini)"
+)
 
 WorkspacePath = str | Path | None
 
@@ -87,12 +93,19 @@ class Workspace:
                 self._bring_up_to_date()
 
     def _make_folder(self) -> None:
-        # Only a folder that we make is ours to hide from git. It holds licensed text and passwords.
+        """Hidden from git, as it holds licensed text and passwords."""
         self.folder.mkdir(parents=True, exist_ok=True)
         ignore = self.folder / ".gitignore"
         # A kill or a full disk may have left that file empty.
-        if all(path == ignore and not path.stat().st_size for path in self.folder.iterdir()):
+        has_rules = ignore.exists() and ignore.stat().st_size > 0
+        if has_rules and (self.folder / STORE).exists():
+            return
+        if not has_rules and all(_NOT_HERS.fullmatch(path.name) for path in self.folder.iterdir()):
             ignore.write_text("*\n", encoding="utf-8")
+        elif not has_rules or not {b"*", b"/doccano/"} & set(ignore.read_bytes().split()):
+            # The user's own files in the folder are not ours to hide.
+            with ignore.open("a", encoding="utf-8") as rules:
+                rules.write(f"\n# sense-tagger's labels and passwords\n/{STORE}*\n/doccano/\n")
 
     def _bring_up_to_date(self) -> None:
         with self.transaction():
@@ -141,11 +154,13 @@ class Workspace:
         return FileLock(self.folder / "lock")
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def turn(self, wait: bool = True) -> Iterator[None]:
         """Wait until no other command is at work here. The system frees a killed command's turn."""
         try:
             self._lock.acquire(timeout=0.2)
         except TimeoutError:
+            if not wait:
+                raise
             log.info("Another command is using %s; waiting for it to finish.", self.folder)
             self._lock.acquire()
         try:

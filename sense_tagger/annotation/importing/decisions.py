@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sense_tagger.corpus.rows import RowProblem, TableRow
+from sense_tagger.corpus.rows import RowProblem, TableRow, name_key
 from sense_tagger.lines import MODEL, UNSURE
 from sense_tagger.tables.table import DROP_DOWN, yes_or_no
 from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Word
@@ -11,6 +11,8 @@ from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Word
 LABEL_FIELDS = (DROP_DOWN, "sense", "group", "perceptual")
 _GROUP_IF = {True: PERCEPTUAL, False: NON_PERCEPTUAL, None: None}
 _UNSURE = {UNSURE, "unclear", "?"}
+# A list or record in which no labelling tool's answer was found. It is no sense's name.
+_STRUCTURED = re.compile(r"""[\[{]\s*[\[{"']|c\(["]""")
 
 
 class Decision(NamedTuple):
@@ -39,9 +41,15 @@ def is_tagged(row: TableRow) -> bool:
     return bool(row.line_id and "probability" in row.fields and not row[DROP_DOWN])
 
 
+def check_are_names(row: TableRow) -> None:
+    for field in (DROP_DOWN, "sense", "group"):
+        if _STRUCTURED.match(row[field]):
+            raise RowProblem(f"its {field}, {row[field][:30]}…, is a list or record; give a name")
+
+
 def sense_names(row: TableRow) -> list[str]:
     names = (name.strip() for name in re.split("[|;]", row[DROP_DOWN] or row["sense"]))
-    return [name for name in names if name and name.lower() not in _UNSURE]
+    return [name for name in names if name and name_key(name) not in _UNSURE]
 
 
 def group_name(row: TableRow) -> str | None:
@@ -60,8 +68,9 @@ def read_decision(row: TableRow, word: Word) -> Decision | None:
     """None for a row that nobody has labelled."""
     if not any(row[field] for field in LABEL_FIELDS):
         return None
+    check_are_names(row)
     given = row[DROP_DOWN] or row["sense"]
-    if given.lower() in _UNSURE and not _senses_called(given, word):
+    if name_key(given) in _UNSURE and not _senses_called(given, word):
         return Decision(frozenset())
     senses = _senses_called(given, word) if given else None
     if row[DROP_DOWN]:
@@ -70,7 +79,7 @@ def read_decision(row: TableRow, word: Word) -> Decision | None:
         named = row["given_group"]
     else:
         named = group_name(row)
-    group = next((g for g in word.groups if g.lower() == (named or "").lower()), None)
+    group = next((g for g in word.groups if name_key(g) == name_key(named or "")), None)
     if senses:
         # "A saw" is not perceptual, so a plain no does not contradict that sense.
         agreeing = word.groups.get(group or "", senses) | (
@@ -93,8 +102,12 @@ def read_decision(row: TableRow, word: Word) -> Decision | None:
 def _senses_called(cell: str, word: Word) -> frozenset[str] | None:
     """A cell may name senses, groups or the choices that Doccano shows."""
     meanings = word.senses_called
-    if whole := meanings.get(cell) or meanings.get(cell.lower().removesuffix(".")):
+
+    def called(name: str) -> frozenset[str]:
+        alike = (senses for known, senses in meanings.items() if name_key(known) == name_key(name))
+        return meanings.get(name) or meanings.get(name.lower()) or next(alike, frozenset())
+
+    if whole := called(cell):
         return whole
-    parts = [part.strip() for part in re.split("[|;]", cell) if part.strip()]
-    found = [meanings.get(part) or meanings.get(part.lower()) or frozenset() for part in parts]
+    found = [called(part.strip()) for part in re.split("[|;]", cell) if part.strip()]
     return frozenset().union(*found) if all(found) else None

@@ -22,7 +22,6 @@ from sense_tagger.workspace.corpora import (
     find_corpus,
     known_corpora,
     known_corpus,
-    names_licensed_corpus,
     register,
 )
 from sense_tagger.workspace.dataset import Dataset
@@ -174,9 +173,8 @@ class Placer:
             if row["corpus"] not in ("", corpus.name):
                 cells[FROM_CORPUS] = row["corpus"]
         scan.cells[line.id] = cells
-        licensed = is_yes(row["licensed"]) or names_licensed_corpus(row["corpus"])
         summary = scan.documents.setdefault(
-            line.doc, DocumentSummary(line.doc, row.document.meta, licensed, True)
+            line.doc, DocumentSummary(line.doc, row.document.meta, False, True)
         )
         summary.rows += 1
         summary.words += count_words(row.document)

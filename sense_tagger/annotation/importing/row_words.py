@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sense_tagger.annotation.importing.decisions import group_name, sense_names
+from sense_tagger.annotation.importing.decisions import check_are_names, group_name, sense_names
 from sense_tagger.corpus.concordance import find_hits, find_lines, running_text
-from sense_tagger.corpus.rows import RowProblem, TableRow
+from sense_tagger.corpus.rows import RowProblem, TableRow, name_key
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.words import NON_PERCEPTUAL, PERCEPTUAL, Sense, Word
 
@@ -65,12 +65,17 @@ def _senses_from_rows(name: str, rows: Sequence[TableRow]) -> tuple[Sense, ...]:
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     spellings: dict[str, str] = {}
     alone = set()
+
+    def spelling(name: str) -> str:
+        return spellings.setdefault(name_key(name), name.rstrip(" .,;:") or name)
+
     for row in rows:
         with suppress(RowProblem):
+            check_are_names(row)
             group = group_name(row)
-            group = group and spellings.setdefault(group.lower(), group)
+            group = group and spelling(group)
             for sense in sense_names(row):
-                groups[spellings.setdefault(sense.lower(), sense)].update([group] if group else [])
+                groups[spelling(sense)].update([group] if group else [])
             if group and not sense_names(row):
                 alone |= {group} if row["group"] else {PERCEPTUAL, NON_PERCEPTUAL}
     senses = {

@@ -11,9 +11,9 @@ from sense_tagger.corpus.results import DRAWS, OFFERED
 from sense_tagger.corpus.rows import TableRow
 from sense_tagger.lines import HUMAN
 from sense_tagger.progress import log
-from sense_tagger.workspace.corpora import known_corpora, mark_random
+from sense_tagger.workspace.corpora import known_corpora, mark_licensed, mark_random
 from sense_tagger.workspace.draws import Role
-from sense_tagger.workspace.index import corpus_size
+from sense_tagger.workspace.index import corpus_size, free_documents
 from sense_tagger.workspace.labels import add_labels, is_labelled_table, read_labelling
 from sense_tagger.workspace.rounds import SHEET, WAITING, State, save_sendings
 from sense_tagger.workspace.sample import Sample
@@ -80,6 +80,25 @@ def _mark_tables(
             mark_random(workspace, corpus, False)
             log.info("%s has other lines now, so it no longer counts as a random sample.", name)
     return whole
+
+
+def mark_licences(
+    workspace: Workspace, placed: Sequence[Placed], outside: set[str], named: bool, free: bool
+) -> None:
+    """The mark goes with a line. `named` says that the file's name is a licensed corpus's."""
+    by_corpus = defaultdict(list)
+    for each in placed:
+        by_corpus[each.dataset.corpus].append(each)
+    for corpus, own in by_corpus.items():
+        # A row that only quotes a line of the corpus's files says nothing of those files.
+        brought = [e.row for e in own if corpus.path is None or e.line in outside]
+        marked = any(is_yes(each.row["licensed"]) for each in own)
+        if marked or any(named or row.document.licensed for row in brought):
+            mark_licensed(workspace, corpus)
+        elif free and corpus.path is None:
+            lines = len({(each.dataset.word.name, each.line) for each in own})
+            if lines == sum(corpus_size(workspace, corpus).lines.values()):
+                free_documents(workspace, corpus)
 
 
 def store_import(
