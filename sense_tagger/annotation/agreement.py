@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR
 from sense_tagger.corpus.columns import find_layout
+from sense_tagger.corpus.rows import name_key
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, UNSURE, Label
 from sense_tagger.statistics.agreement import Answers, Measures, measure
@@ -85,8 +86,8 @@ def _coder_columns(columns: Collection[str], coders: Sequence[str] | None) -> li
 
 
 def _of_columns(word: str | None, rows: Sequence[_Row], columns: Sequence[str]) -> WordAgreement:
-    cells = ({c: row.cells.get(c, "").strip().casefold() for c in columns} for row in rows)
-    lines = [{coder: cell for coder, cell in each.items() if cell} for each in cells]
+    cells = ({c: row.cells.get(c, "").strip() for c in columns} for row in rows)
+    lines = [{c: name_key(a) for c, a in each.items() if a and a != "NA"} for each in cells]
     if (kinds := len({cell for each in lines for cell in each.values()})) > _MOST_ANSWERS:
         raise SenseTaggerError(
             f"{' and '.join(columns)} hold {kinds:,} different answers, and the limit is "

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sense_tagger.annotation.doccano.server import DEFAULT_ANNOTATOR
 from sense_tagger.annotation.rounds import OpenRound
+from sense_tagger.corpus.results import LICENSED
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
 from sense_tagger.lines import UNSURE
@@ -98,6 +99,7 @@ def _guideline(rows: Sequence[_Row]) -> Iterator[Sequence[str]]:
 
 def _write(path: Path, annotator: str, rows: Sequence[_Row]) -> None:
     is_workbook = path.suffix.lower() == ".xlsx"
+    licensed = rows[0].dataset.licensed
     records: list[dict[str, object]] = [
         {
             "id": sending.line.id,
@@ -111,11 +113,13 @@ def _write(path: Path, annotator: str, rows: Sequence[_Row]) -> None:
             "corpus": dataset.corpus.name,
             ROUND: sending.round,
             "annotator": None if annotator == DEFAULT_ANNOTATOR else annotator,
+            LICENSED: licensed or None,
         }
         for dataset, project, sending in rows
         for shown in [Passage(*sending.line.excerpt(_SHOWN_LEFT, _SHOWN_RIGHT))]
     ]
-    unused = {c for c in ("remark", "choices", "annotator") if not any(r[c] for r in records)}
+    optional = ("remark", "choices", "annotator", LICENSED)
+    unused = {c for c in optional if not any(r[c] for r in records)}
     header = [column for column in records[0] if column not in unused]
     table = ([record[column] for column in header] for record in records)
     if not is_workbook:

@@ -42,7 +42,8 @@ Preset = Annotated[
     Option("--preset", help="A recipe other than the default: study, centroid, centroid-1 to -6."),
 ]
 Encoding = Annotated[
-    str | None, Option("--encoding", help="The files' encoding, such as cp1252. Default: UTF-8.")
+    str | None,
+    Option("--encoding", help="The files' encoding, such as cp1250. Default: Unicode or cp1252."),
 ]
 Columns = Annotated[
     str | None,

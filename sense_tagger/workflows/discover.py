@@ -14,7 +14,7 @@ import numpy as np
 from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.plans import Plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, synchronise, team_for
-from sense_tagger.corpus.results import LINE_COLUMNS, line_cells
+from sense_tagger.corpus.results import LINE_COLUMNS, line_cells, write_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.discovery import Clustering, Uses, describe_uses, distinct, suggest_k
 from sense_tagger.learning.methods import choose_method
@@ -26,7 +26,7 @@ from sense_tagger.loop.runs import no_labels
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
-from sense_tagger.tables.table import check_suffix, write_table
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import Sense, Word
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.opening import CorpusName, check_outside, only_one, open_corpus
@@ -218,7 +218,7 @@ def discover(
                 for cluster, own in zip(clusters, members, strict=True)
                 for rank, row in enumerate(own, 1)
             )
-            write_table(Path(output), (*LINE_COLUMNS, "cluster", "rank"), rows)
+            write_lines(output, (*LINE_COLUMNS, "cluster", "rank"), rows, dataset.licensed)
         if send:
             plan = replace(plan_for(dataset, url=url, annotators=annotators), sheet=None)
             result.rounds.extend(_send(dataset, clusters, plan))
