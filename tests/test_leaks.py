@@ -1,7 +1,9 @@
 """Licensed lines, passwords and control characters stay where they belong."""
 
+import gzip
 import json
 import shutil
+import sqlite3
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +18,8 @@ from sense_tagger.cli.output import emit, print_table
 from sense_tagger.corpus.rows import holds_licensed_rows
 from sense_tagger.report.share_tables import escape_latex
 from sense_tagger.tables.table import read_table
+from sense_tagger.workspace.corpora import known_corpora
+from sense_tagger.workspace.index import corpus_size, read_cells
 from sense_tagger.workspace.store import Workspace
 
 KWIC = "Left,KWIC,Right,sense\nby the pond I,saw,a heron.,eyes\n"
@@ -44,7 +48,7 @@ def test_the_mark_goes_through_every_file_that_we_write(licensed):
     sense_tagger.pre_annotate("more", "see", output="round.csv")
     for number, file in enumerate([*files, "labels.csv", "tagged.jsonl", "round.csv"]):
         assert sense_tagger.add_corpus(f"copy {number}", file, free=True).licensed, file
-    assert sense_tagger.report("a.csv", "page.html").withheld == ["a"]
+    assert sense_tagger.report("a.csv", "page.html").withheld == ["copy 0"]
     assert "sadly" not in Path("page.html").read_text(encoding="utf-8")
 
 
@@ -114,3 +118,21 @@ def test_control_characters_reach_neither_console_nor_latex(capsys):
     emit(name, False, lambda text: (print(text), print_table([text], [[text]])))
     assert capsys.readouterr().out.count("a ]0;title b c") == 3
     assert escape_latex(name) == "a ]0;title b c"
+
+
+def test_a_concordance_in_an_older_workspace_keeps_its_cells_and_is_withheld():
+    dump = Path(__file__).with_name("format_1") / "store.sql.gz"
+    cells = [{"Left": "so I", "KWIC": "saw", "Right": right} for right in ("it", "it", "her")]
+    Path("workspace").mkdir()
+    with closing(sqlite3.connect("workspace/store.sqlite3")) as db, db:
+        db.executescript(gzip.decompress(dump.read_bytes()).decode())
+        db.execute("INSERT INTO corpora (name, seed) VALUES ('hits', '')")
+        db.execute("INSERT INTO documents VALUES ('hits', 'a', 'f', '{}', 0, 1, 9, 3)")
+        db.executemany(
+            "INSERT INTO lines VALUES ('hits', 'f', ?, ?, 'see', 'a', 0, 3, '', 'saw', '', 0, ?)",
+            [(n, f"line {n}", json.dumps(own)) for n, own in enumerate(cells)],
+        )
+    with closing(Workspace()) as store:
+        hits, essays = (known_corpora(store)[name] for name in ("hits", "essays"))
+        assert list(read_cells(store, hits).values()) == cells
+        assert corpus_size(store, hits).licensed and not corpus_size(store, essays).licensed

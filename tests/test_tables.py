@@ -112,6 +112,13 @@ def test_tables_as_r_writes_them(data):
     assert (first["text"], first["sense"]) == ('He said "see", twice', "eyes")
 
 
+@pytest.mark.parametrize("sign", ",;\t")
+def test_signs_within_cells_are_not_taken_for_the_delimiter(sign):
+    rows = [("so I ", "saw", " it go", "a | b | c | d | e"), ("", "See", "!", "a | b | c | d | e")]
+    data = "\n".join(sign.join(row) for row in [("left", "hit", "right", "choices"), *rows])
+    assert [row.cells for row in parse_table(data.encode(), "rows.csv").rows] == rows
+
+
 def test_a_single_column_keeps_its_bare_commas():
     table = parse_table(b"text\nWell, I see; yes\nI saw it, too\nNo\n", "rows.csv", header=["text"])
     assert [row.cells for row in table.rows] == [("Well, I see; yes",), ("I saw it, too",), ("No",)]

@@ -20,27 +20,37 @@ class Structure(NamedTuple):
     sign: str
     # The file is refused if more than this share of its lines have the sign. 0: its first line.
     share: float = 0
+    # Every line with the sign has one of these, which are far quicker to look for.
+    traces: tuple[str, ...] = ()
 
 
 _STRUCTURES = (
     Structure("a Praat TextGrid", _AS_TEXT, r'File type = "ooTextFile'),
     Structure("RTF", "save it as .docx or .txt", r"\{\\rtf"),
     Structure("JSON", "save it as .jsonl or .csv", r'\s*(\[\s*)?\{\s*("[^"]*"\s*:|$)|\[\s*$'),
-    Structure("a transcript in tiers", _AS_TEXT, r"^(%\w{3,8}:|\\[a-z_]{1,8}\s)", 1 / 4),
+    Structure(
+        "a transcript in tiers", _AS_TEXT, r"^(%\w{3,8}:|\\[a-z_]{1,8}\s)", 1 / 4, ("%", "\\")
+    ),
     Structure(
         "text with time codes",
         "save it as .srt or .vtt, or without the times",
         rf"^\W{{0,2}}{_TIME_CODE}|^\S+( \S+)?\s+\W?{_TIME_CODE}\W*$|^\d+\.\d+\s+\d+\.\d+\s",
         1 / 4,
+        tuple(f"{sign}{digit}" for sign in ":." for digit in range(10)),
     ),
     Structure(
-        "parse trees", _AS_TEXT, r"\([A-Z][A-Z$=\d-]* +[^()\s]+\)\s*[()]|^\s*\([A-Z-]+ \(", 1 / 2
+        "parse trees",
+        _AS_TEXT,
+        r"\([A-Z][A-Z$=\d-]* +[^()\s]+\)\s*[()]|^\s*\([A-Z-]+ \(",
+        1 / 2,
+        ("(",),
     ),
     Structure(
         "a concordance whose columns are set apart by spaces",
         "export it as a table",
         r"^\s*\d+: .*<[^<>]+>|^\s*\[\S+, [\d:]+\] .*\|",
         1 / 2,
+        (">", "|"),
     ),
     Structure(
         "columns",
@@ -48,8 +58,11 @@ _STRUCTURES = (
         # A speaker's name or a paragraph's number may stand before a tab in prose.
         r"\S *\t+ *\S[^\t]*\t+ *\S|^ *[^\t]*[^\s:.)\]•*-] *\t+ *\S| \| [^|]* \| ",
         1 / 2,
+        ("\t", " | "),
     ),
-    Structure("columns", "save it with tabs between them", r"\S {3,}\S.*?\S {3,}\S", 1 / 2),
+    Structure(
+        "columns", "save it with tabs between them", r"\S {3,}\S.*?\S {3,}\S", 1 / 2, ("   ",)
+    ),
 )
 # By an element that it has.
 _XML_STRUCTURES = {
@@ -71,12 +84,14 @@ def check_is_prose(head: str, source: Source) -> None:
     rows = [row[:_LONGEST_ROW] for row in head.split("\n") if row.strip()]
     # The lines come from all over the head, since a book may begin with a table of contents.
     sample = rows if len(rows) <= _SAMPLE_ROWS else random.Random(0).sample(rows, _SAMPLE_ROWS)
-    for name, way_on, sign, share in _STRUCTURES:
-        pattern = re.compile(sign)
-        if share:
-            fits = sum(bool(pattern.search(row)) for row in sample) > max(share * len(sample), 1)
-        else:
+    joined = "\n".join(sample)
+    for name, way_on, sign, share, traces in _STRUCTURES:
+        pattern, least = re.compile(sign), max(share * len(sample), 1)
+        if not share:
             fits = bool(rows and pattern.match(rows[0]))
+        else:
+            possible = sum(map(joined.count, traces)) > least
+            fits = possible and sum(bool(pattern.search(row)) for row in sample) > least
         if fits:
             _refuse(source, name, way_on)
 

@@ -20,10 +20,10 @@ from sense_tagger.tables.header import SAMPLE_ROWS, TOP_ROWS, column_key
 from sense_tagger.tables.table import Row, Table, parse_delimited, parse_table
 
 _PROBLEMS_SHOWN = 5
-_FEWEST_BARE_ROWS = 3
+_FEWEST_BARE_ROWS, _LONGEST_NAME = 3, 4
 _KNOWN_NAMES = frozenset(map(column_key, header_names(None)))
 # Prose has a space after its commas.
-_DELIMITER = re.compile(r'\S *\t|[,;](?![ "”’]|$)|[,;]"\w|" "|\|')
+_DELIMITER = re.compile(r'\t(?<=.\t)|[,;](?![ "”’]|$)|[,;]"\w|" "|\|')
 _ANY_DELIMITER = re.compile(r"[\t,;]")
 
 
@@ -56,8 +56,10 @@ def is_concordance(head: str) -> bool:
 
 
 def _may_be_header(row: str) -> bool:
-    cells = _ANY_DELIMITER.split(row) if len(row) < 1_000 else []
-    return len(cells) > 1 and sum(column_key(cell) in _KNOWN_NAMES for cell in cells) > 1
+    """Whether it has two short cells with names that we know."""
+    cells = _ANY_DELIMITER.split(row[:1_000])
+    short = [cell for cell in cells if cell.count(" ") < _LONGEST_NAME]
+    return len(short) > 1 and sum(column_key(cell) in _KNOWN_NAMES for cell in short) > 1
 
 
 def is_marked_list(head: str) -> bool:

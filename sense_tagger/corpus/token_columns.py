@@ -43,7 +43,9 @@ def find_token_columns(head: str) -> TokenColumns | None:
     if len(rows) < 3:
         return None
     for separator in ("\t", None, ",", ";"):
-        if 2 * sum((separator or " ") in row for row in rows) <= len(rows):
+        # Nearly every row has as many, which rules out prose at little cost.
+        counts = [row.count(separator) if separator else len(row.split()) - 1 for row in rows]
+        if not (usual := mode(counts)) or 2 * counts.count(usual) <= len(rows):
             continue
         quoted = separator in (",", ";") or most(rows, lambda row: row.startswith('"'))
         table = list(map(TokenColumns(separator, quoted).cells, rows))

@@ -19,7 +19,6 @@ _WELL_QUOTED = r'(?:(?:"(?:[^"]++|"")*+"|[^"{0}\r\n]*+)(?:[{0}\r\n]|\Z))*+'
 _EXCEL_SEPARATOR = re.compile(r"sep=(.)(?=[\r\n])")
 # R's write.table puts a space between quoted names, unless it is told otherwise.
 _R_HEADER = re.compile(r'"[^"\r\n]*"(?: "[^"\r\n]+")+[\r\n]')
-_SIGNS = "\t,;|"
 _SAMPLE_CHARACTERS = 50_000
 # No table is cut at this sign, so each row stays whole.
 ONE_COLUMN = "\x1f"
@@ -60,13 +59,15 @@ def _delimiter(text: str, usual: str) -> str:
         return " "
     rows = filter(str.strip, io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None))
     sample = "".join(islice(rows, SAMPLE_ROWS))
-    # A comma before a space is prose, unless nothing else divides the rows.
+    # A comma before a space is likelier prose, and a bar is likelier to join two senses.
     unspaced = re.sub("[,;] ", " ", sample)
-    if any(_cuts_most(unspaced, sign) for sign in _SIGNS):
-        sample = unspaced
-    signs = [usual, *(sign for sign in _SIGNS if sign != usual and _cuts_most(sample, sign))]
-    if len(signs) == 1:
-        return usual
+    signs = (
+        [sign for sign in dict.fromkeys(f"{usual}\t,;") if _cuts_most(unspaced, sign)]
+        or ["|"] * ("|" in sample.partition("\n")[0] and _cuts_most(sample, "|"))
+        or [sign for sign in ",;" if _cuts_most(sample, sign)]
+    )
+    if len(signs) < 2:
+        return signs[0] if signs else usual
     from clevercsv.detect_pattern import pattern_score
     from clevercsv.dialect import SimpleDialect
 
