@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from sense_tagger.corpus.old_print import normalised
 from sense_tagger.lines import Line
 from sense_tagger.model.windows import sentence_window
 
@@ -57,7 +58,11 @@ def count_ngrams(
     """Those before the word, and those after. Each holds the word, and `n` tokens beside it."""
     before, after = defaultdict(list), defaultdict(list)
     for line in lines:
-        (left, right), target, wording = neighbours(line, n), line.target.lower(), line.wording
+        (left, right), target, wording = (
+            neighbours(line, n),
+            normalised(line.target).lower(),
+            line.wording,
+        )
         before[" ".join([*left, target])].append(wording)
         after[" ".join([target, *right])].append(wording)
     return _commonest(before, top, fewest_wordings), _commonest(after, top, fewest_wordings)
