@@ -40,6 +40,7 @@ def test_a_word_keeps_a_mark_of_its_own(tmp_path):
     "text",
     [
         "_I_ _see_ _it_ now",
+        "<b>I</b> see <img src=a.png> it",
         "See http://a.example/b/c and/or http://d.example/e",
         "well-known far-seeing men see",
         "I see that a < b and c > d.\nSo it is.\n",

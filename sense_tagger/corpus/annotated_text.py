@@ -19,6 +19,9 @@ TEXT_NUMBER = re.compile(r"(?:##|@@)(\d+)(?!\S)")
 
 # XML's and SGML's tags, and those of the ICE corpora, such as <#>, <$A> and <,>.
 _TAG = re.compile(r"</?(?:[A-Za-z#$&,\[{}!?][^<>\n]{0,2000}|[-+=@.])>")
+# Prose from the web has these in it, so they alone do not show that a file is marked up.
+_WEB_TAGS = "a|b|i|em|strong|span|font|sup|sub|br|img|svg|iframe|script|style|code"
+_CORPUS_TAG = re.compile(rf"(?!</?(?:{_WEB_TAGS})\b|<!--|<[^<>\s]+@){_TAG.pattern}")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s"'<>]++))""")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _DOCUMENT = re.compile(
@@ -39,11 +42,11 @@ _UNTAGGED_SIGN = re.compile(r"(?<!\S)(?:[\[\]^]|={5,}|-{5,})(?!\S)")
 
 def has_markup(head: str) -> bool:
     start = head.lstrip()
-    if TEXT_NUMBER.match(start) or (_TAG.match(start) and "@" not in start[: start.find(">")]):
+    if TEXT_NUMBER.match(start) or _CORPUS_TAG.match(start):
         return True
     if "<" not in head and "##" not in head and "@@" not in head:
         return False
-    return len(_OPENS_A_ROW.findall(head)) > 1 or most(start.splitlines()[:200], _TAG.search)
+    return len(_OPENS_A_ROW.findall(head)) > 1 or most(start.splitlines()[:200], _CORPUS_TAG.search)
 
 
 def has_tagged_words(head: str) -> bool:
