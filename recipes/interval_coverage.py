@@ -140,7 +140,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder with bnc-gold/, gutenberg/, senses/")
     parser.add_argument("--draws", type=int, default=10_000, help="for each setting")
-    parser.add_argument("--runs", type=int, default=20, help="of the real loop, for each setting")
+    parser.add_argument("--runs", type=int, default=30, help="of the real loop, for each setting")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
