@@ -13,10 +13,9 @@ from sense_tagger.lines import digest, wording_of
 from sense_tagger.workspace.corpora import mark_complete
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import (
+    Frames,
     add_draw,
-    framed_lines,
     read_draws,
-    read_frames,
     set_source_documents,
     source_documents,
 )
@@ -35,7 +34,8 @@ def pack_draws(dataset: Dataset) -> list[str]:
     if not (draws := read_draws(dataset)):
         return []
     documents = {line.id: line.doc for line in dataset.lines()} | source_documents(dataset)
-    lines = sorted({*framed_lines(dataset), *documents})
+    frames = Frames(dataset)
+    lines = sorted({*frames.lines, *documents})
     numbers = {line: number for number, line in enumerate(lines)}
     content = {
         "format": FORMAT,
@@ -43,7 +43,7 @@ def pack_draws(dataset: Dataset) -> list[str]:
         "lines": lines,
         "documents": [documents.get(line, "") for line in lines],
         "draws": [draw.renaming(numbers.__getitem__).to_dict() for draw in draws],
-        "frames": [base64.b64encode(pack_frame(x)).decode() for x in read_frames(dataset, lines)],
+        "frames": [base64.b64encode(pack_frame(x)).decode() for x in frames.of(lines)],
     }
     text = base64.b64encode(zlib.compress(json.dumps(content).encode())).decode()
     starts, whole = range(0, len(text), _CELL_CHARACTERS), digest(text, 10)

@@ -1,7 +1,7 @@
 """Gather what an estimate rests on: the draws, people's answers, and predictions."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -106,10 +106,20 @@ def _documents(dataset: Dataset) -> dict[str, DocumentFacts]:
     }
 
 
-def read_evidence(dataset: Dataset, tagger: Tagger | None, overrule: bool = False) -> Evidence:
-    """A line has the prediction stored with its draw, else `tagger`'s, which may `overrule`."""
-    word, sample, source = dataset.word, Sample(dataset), source_documents(dataset)
-    lines = {line.id: line for line in dataset.lines() if source.get(line.id, True)}
+def read_evidence(
+    sample: Sample,
+    corpus_lines: Iterable[Line],
+    tagger: Tagger | None,
+    with_cells: bool,
+    overrule: bool = False,
+) -> Evidence:
+    """A line has the prediction stored with its draw, else `tagger`'s, which may `overrule`.
+
+    A table's own cells are slow to read, and needed only to choose or divide lines by.
+    """
+    dataset = sample.dataset
+    word, source = dataset.word, source_documents(dataset)
+    lines = {line.id: line for line in corpus_lines if source.get(line.id, True)}
     docs = {key: line.doc for key, line in lines.items()} | {k: d for k, d in source.items() if d}
     ids = list(docs)
     design, by_model = sample.design(ids), {} if overrule else _models_answers(sample, ids)
@@ -136,13 +146,14 @@ def read_evidence(dataset: Dataset, tagger: Tagger | None, overrule: bool = Fals
         rows.append(
             LineFacts(key, docs[key], standing, predicted, answers.get(key), *place, model_labelled)
         )
+    cells = read_cells(dataset.workspace, dataset.corpus) if with_cells else {}
     guidelines = {label.guideline for label in sample.labelling.in_force.values()}
     return Evidence(
         dataset.corpus.name,
         model,
         rows,
         dict.fromkeys(docs.values(), DocumentFacts({}, None)) | _documents(dataset),
-        _own_cells(list(lines.values()), read_cells(dataset.workspace, dataset.corpus)),
+        _own_cells(list(lines.values()), cells),
         is_a_sample(dataset),
         dataset.corpus.seed,
         tuple(sorted(guidelines - {""})),
@@ -150,16 +161,17 @@ def read_evidence(dataset: Dataset, tagger: Tagger | None, overrule: bool = Fals
 
 
 def gather_evidence(
-    workspace: Workspace, corpora: CorpusNames, words: WordNames = None, model: ModelName = None
+    workspace: Workspace, corpora: CorpusNames, words: WordNames, model: ModelName, with_cells: bool
 ) -> list[list[Gathered]]:
     """For each word that has senses, each corpus that uses it."""
+
+    def gather(dataset: Dataset) -> Gathered:
+        tagger = model_for(dataset, model)
+        evidence = read_evidence(Sample(dataset), dataset.lines(), tagger, with_cells, bool(model))
+        return Gathered(dataset, tagger, evidence)
+
     found = [
-        [
-            Gathered(
-                each, tagger := model_for(each, model), read_evidence(each, tagger, bool(model))
-            )
-            for each in datasets
-        ]
+        list(map(gather, datasets))
         for datasets in open_corpora(workspace, corpora, words, model)
         if datasets[0].word.groups.keys() - {OTHER_WORD}
     ]

@@ -41,7 +41,8 @@ class _Need(NamedTuple):
 class Planner:
     def __init__(self, next_round: NextRound) -> None:
         self._round, dataset, query = next_round, next_round.dataset, next_round.plan.query
-        evidence = read_evidence(dataset, next_round.tagger)
+        about = (next_round.sample, next_round.lines.values(), next_round.tagger)
+        evidence = read_evidence(*about, with_cells=bool(query.fields))
         parts = choose(evidence, query)[0]
         if not parts[0].rows:
             raise SenseTaggerError(f"No line of {dataset} meets these conditions; drop a --where.")

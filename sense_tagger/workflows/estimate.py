@@ -110,7 +110,8 @@ def estimate(
         found = Estimate(query, estimate_words(evidence, query), frozen=True)
     else:
         with using_device(device), open_workspace(workspace) as store:
-            evidence = evidence_of(gathered := gather_evidence(store, corpora, words, model))
+            gathered = gather_evidence(store, corpora, words, model, bool(query.fields or snapshot))
+            evidence = evidence_of(gathered)
             found = Estimate(query, estimate_words(evidence, query))
             if send_finer:
                 found = replace(found, rounds=_send_for_finer_labels(gathered, found))

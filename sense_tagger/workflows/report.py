@@ -136,7 +136,7 @@ def report(
     )
     method = Method(seed=seed)
     with using_device(device), open_workspace(workspace) as store:
-        gathered = gather_evidence(store, corpora, words, model)
+        gathered = gather_evidence(store, corpora, words, model, bool(query.fields))
         found = estimate_words(evidence_of(gathered), query)
         estimates = {each.word: each for each in found}
         names = list(dict.fromkeys(p.corpus for each in estimates.values() for p in each.parts))

@@ -1,7 +1,7 @@
 """Store draws, and read them back. A draw is never changed."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sense_tagger.workspace.dataset import Dataset
@@ -49,17 +49,23 @@ def read_draws(dataset: Dataset) -> list[Draw]:
     return [draw.renaming(ids.__getitem__) for draw in draws]
 
 
-def framed_lines(dataset: Dataset) -> list[str]:
-    """Every line that a draw has known, whether or not the corpus still has it."""
-    return sorted(numbers := _numbers(dataset), key=numbers.__getitem__)
+class Frames:
+    """The frames of a dataset's draws, oldest first."""
 
+    def __init__(self, dataset: Dataset) -> None:
+        self._numbers = _numbers(dataset)
+        rows = dataset.select(f"SELECT frame FROM draws WHERE {_OWN} ORDER BY id")
+        self._frames = [unpack_frame(packed, len(self._numbers) + 1) for (packed,) in rows]
 
-def read_frames(dataset: Dataset, lines: Sequence[str]) -> "list[np.ndarray]":
-    """Each draw's frame, with a row for each of `lines`."""
-    numbers = _numbers(dataset)
-    rows = [numbers.get(line, len(numbers)) for line in lines]
-    frames = dataset.select(f"SELECT frame FROM draws WHERE {_OWN} ORDER BY id")
-    return [unpack_frame(packed, len(numbers) + 1)[rows] for (packed,) in frames]
+    @property
+    def lines(self) -> Collection[str]:
+        """Every line that a draw has known, whether or not the corpus still has it."""
+        return self._numbers.keys()
+
+    def of(self, lines: Sequence[str]) -> "list[np.ndarray]":
+        """Each frame, with a row for each of `lines`."""
+        rows = [self._numbers.get(line, len(self._numbers)) for line in lines]
+        return [frame[rows] for frame in self._frames]
 
 
 def set_source_documents(dataset: Dataset, documents: Mapping[str, str]) -> None:

@@ -12,7 +12,7 @@ from sense_tagger.corpus.quotations import Quotations
 from sense_tagger.lines import HUMAN, Label, Line, wording_of
 from sense_tagger.statistics.shares.evidence import Standing
 from sense_tagger.workspace.dataset import Dataset, datasets_of
-from sense_tagger.workspace.draw_store import read_draws, read_frames, source_documents
+from sense_tagger.workspace.draw_store import Frames, read_draws, source_documents
 from sense_tagger.workspace.draws import NONE, Draw, Role
 from sense_tagger.workspace.index import corpus_size
 from sense_tagger.workspace.labels import read_labelling
@@ -147,13 +147,17 @@ class Sample:
             return Standing.LABELLED_LATER if chance else Standing.COUNTED
         return Standing.WAITING if role else Standing.UNLABELLED
 
+    @cached_property
+    def _frames(self) -> Frames:
+        return Frames(self.dataset)
+
     def design(self, lines: Sequence[str]) -> Design:
         # Imported here because `status` reads the sample without loading NumPy.
         import numpy as np
 
         drawn, chance, confidence = np.zeros((3, len(lines)))
         stratum, predicted, model = np.zeros(len(lines), int), np.full(len(lines), None), None
-        frames = read_frames(self.dataset, lines)
+        frames = self._frames.of(lines)
         for draw, progress, frame in zip(self.draws, self._progress, frames, strict=True):
             added = (1 - drawn) * frame["chance"]
             drawn, chance = drawn + added, chance + progress.fraction * added
