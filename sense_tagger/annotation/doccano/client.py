@@ -1,11 +1,15 @@
 """doccano-client, with the timeouts and checks that it lacks."""
 
 import io
+import ipaddress
 import json
+import os
 import time
 import zipfile
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from doccano_client import DoccanoClient
@@ -14,6 +18,7 @@ from requests.adapters import HTTPAdapter, Retry
 from sense_tagger.errors import SenseTaggerError
 
 PROJECT_TYPE = "IntentDetectionAndSlotFilling"
+PLUG_IN = "v1/sense-tagger"
 _TIMEOUTS = (10, 300)
 _TASK_SECONDS = 300
 _LOGIN = "v1/auth/login/"
@@ -26,15 +31,33 @@ class DoccanoError(SenseTaggerError):
         self.status = status
 
 
+def _is_this_machine(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def check_encrypted(url: str) -> None:
+    in_the_clear = urlsplit(url).scheme != "https" and not _is_this_machine(url)
+    if in_the_clear and os.environ.get("DOCCANO_ALLOW_HTTP") != "1":
+        raise DoccanoError(
+            f"The password and the corpus's lines would go to {url} unencrypted; give its https "
+            "address, or set DOCCANO_ALLOW_HTTP to 1 if you trust the whole network."
+        )
+
+
 class _Session(requests.Session):
     """Every request of the client passes through here."""
 
     def __init__(self, url: str, username: str, password: str) -> None:
         super().__init__()
+        check_encrypted(url)
         self._url, self._login = url, {"username": username, "password": password}
         self.headers["Referer"] = url
         # A proxy from the environment would be handed our password, and cannot reach loopback.
-        self.trust_env = not url.startswith(("http://127.0.0.1:", "http://localhost:"))
+        self.trust_env = url.startswith("https:") or not _is_this_machine(url)
         # Only reading is retried: confirming a line is a toggle, and an import would be doubled.
         retry = Retry(2, allowed_methods=["GET"], status_forcelist=[500, 502, 503, 504])
         self.mount(
@@ -71,6 +94,13 @@ class _Session(requests.Session):
         self.cookies.clear()
         self.headers["Authorization"] = f"Token {key}"
 
+    def offers(self, path: str) -> bool:
+        """Doccano answers a path that it does not know with its front end's HTML."""
+        reply = self._logged_in("GET", self._url + path)
+        if reply.status_code == 200 and "html" in reply.headers.get("Content-Type", ""):
+            return False
+        return self._checked(reply).ok
+
     def _checked(self, reply: requests.Response, json_only: bool = False) -> requests.Response:
         status, kind = reply.status_code, reply.headers.get("Content-Type", "")
         if status in (401, 403):
@@ -87,13 +117,16 @@ class _Session(requests.Session):
             f"The server at {self._url} {problem}.", status if "json" in kind else None
         )
 
-    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+    def _logged_in(self, method: str, url: str, **options: Any) -> requests.Response:
         reply = self._send(method, url, **options)
         if reply.status_code in (401, 403):
             # The login has expired. A refused request did nothing, so it is safe to repeat.
             self.log_in()
             reply = self._send(method, url, **options)
-        return self._checked(reply)
+        return reply
+
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
+        return self._checked(self._logged_in(method, url, **options))
 
 
 class Doccano(DoccanoClient):
@@ -111,6 +144,24 @@ class Doccano(DoccanoClient):
             raise DoccanoError(
                 f"The server at {self.url} did not answer with JSON; check it and try again."
             ) from error
+
+    @cached_property
+    def has_plug_in(self) -> bool:
+        return self.session.offers(f"{PLUG_IN}/projects")
+
+    def assign_lines(self, project: int, annotator: str) -> None:
+        """From 1.8.5 on, Doccano shows annotators only the lines that are assigned to them."""
+        path = f"v1/projects/{project}"
+        if self.session.offers(f"{path}/assignments"):
+            members = self.get(f"{path}/members")
+            workloads = [
+                {"member_id": member["id"], "weight": 100}
+                for member in members
+                if member["username"] == annotator
+            ]
+            # This takes the lines that have no assignment yet, so it can be repeated.
+            job = {"strategy_name": "weighted_sequential", "workloads": workloads}
+            self.post(f"{path}/assignments/bulk_assign", json=job, as_json=False)
 
     def user_id(self, name: str) -> int | None:
         users = self.get("v1/users", {"q": name})

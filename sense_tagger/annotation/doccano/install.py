@@ -28,6 +28,12 @@ def server_environment(**settings: str) -> dict[str, str]:
     return {**inherited, "PYTHONUTF8": "1", **settings}
 
 
+def edition() -> str:
+    """Differs whenever the files that the server runs do."""
+    kept = (file for file in sorted(FILES.rglob("*.*")) if "__pycache__" not in file.parts)
+    return digest("".join(file.read_text("utf-8", "replace") for file in kept), 10)
+
+
 def python_of(installation: Path) -> Path:
     return installation / "venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 

@@ -3,7 +3,11 @@
 import html
 import re
 import textwrap
-from string import ascii_lowercase
+from collections.abc import Mapping, Sequence
+from string import ascii_lowercase, ascii_uppercase
+from typing import Any
+
+from markdown_it import MarkdownIt
 
 from sense_tagger.lines import UNSURE, Line
 from sense_tagger.words import Choice, Word
@@ -56,3 +60,42 @@ def guideline(word: Word) -> str:
             word.guideline.replace("<", "&lt;"),
         ]
     )
+
+
+def guideline_html(word: Word) -> str:
+    """HTML in the guideline stays text, and no image is fetched."""
+    return MarkdownIt("js-default").disable("image").render(word.guideline)
+
+
+def choice_buttons(
+    word: Word, choices: Sequence[Choice], label_types: Mapping[str, Mapping[str, Any]]
+) -> list[dict[str, Any]]:
+    """For our page. `label_types` has Doccano's label of each choice, whose key stays the same."""
+    # Doccano has no keys beyond the digits and letters, but our page also knows them with Shift.
+    keyless = sorted(each["id"] for each in label_types.values() if not each["suffix_key"])
+    shifted = dict(zip(keyless, ascii_uppercase, strict=False))
+    return [
+        {
+            "label": label["id"],
+            "key": label["suffix_key"] or shifted.get(label["id"]),
+            "colour": label["background_color"],
+            "name": choice.name,
+            "meaning": choice.meaning,
+            "senses": [
+                {"name": sense.name, "meaning": sense.meaning, "examples": sense.examples}
+                for sense in word.senses
+                if sense.name in choice.senses
+            ],
+        }
+        for choice in choices
+        if (label := label_types.get(choice.name))
+    ]
+
+
+def in_context(line: Line) -> dict[str, str]:
+    return {"left": line.left, "target": line.target, "right": line.right}
+
+
+def source(line: Line, meta: Mapping[str, str]) -> dict[str, str | None]:
+    title = meta.get("title") or line.doc
+    return {"title": title, "author": meta.get("author"), "year": meta.get("year")}

@@ -9,8 +9,10 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import psutil
+from filelock import FileLock
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
@@ -50,7 +52,7 @@ class LocalServer:
             draft.touch(mode=0o600)
             draft.write_text(json.dumps(asdict(kept), indent=1), encoding="utf-8")
 
-    def _address(self) -> dict[str, int]:
+    def _address(self) -> dict[str, Any]:
         file = self._address_file
         return json.loads(file.read_text()) if file.exists() else {"pid": 0, "port": 0}
 
@@ -73,12 +75,19 @@ class LocalServer:
         """Set it starting, unless it is already, and return at once."""
         from sense_tagger.annotation.doccano import install
 
-        if self.processes():
-            return
-        installation = install.installed_doccano()
-        log.info("Starting Doccano.")
         self.home.mkdir(exist_ok=True)
         self.home.chmod(0o700)
+        edition = install.edition()
+        with FileLock(self.home / "launch.lock"):
+            # One that another release started has that release's page and guards.
+            if not self.processes() or self._address().get("edition") != edition:
+                self._launch_anew(edition)
+
+    def _launch_anew(self, edition: str) -> None:
+        from sense_tagger.annotation.doccano import install
+
+        installation = install.installed_doccano()
+        log.info("Restarting Doccano, to update it." if self.stop() else "Starting Doccano.")
         self.save_secrets(kept := self.read_secrets())
         if not (self.home / install.DATABASE).exists():
             with written_whole(self.home / install.DATABASE) as draft:
@@ -86,12 +95,13 @@ class LocalServer:
         port = self._address()["port"]
         # After a reboot, the new process could have the old one's id, and seem ready too soon.
         with written_whole(self._address_file) as draft:
-            draft.write_text(json.dumps({"pid": 0, "port": port}))
+            draft.write_text(json.dumps({"pid": 0, "port": port, "edition": edition}))
         logins = {"SECRET_KEY": kept.key, "ADMIN_PASSWORD": kept.admin}
+        switches = {"EDITION": edition, "OR_ANY_PORT": "1", "LINKS_LOG_IN": "1"}
         with (self.home / "server.log").open("ab") as output:
             subprocess.Popen(
                 [install.python_of(installation), install.SERVE, self.home, str(port)],
-                env=install.server_environment(**logins, OR_ANY_PORT="1"),
+                env=install.server_environment(**logins, **switches),
                 cwd=installation,
                 stdin=subprocess.DEVNULL,
                 stdout=output,

@@ -5,13 +5,17 @@ import os
 from pathlib import Path
 
 from config.settings.production import *  # noqa: F403
-from config.settings.production import DATABASES, MIDDLEWARE
+from config.settings.production import DATABASES, INSTALLED_APPS, MIDDLEWARE, REST_FRAMEWORK
 
 HOME = Path(os.environ["DOCCANO_HOME"])
 # Doccano would fall back on a published key.
 SECRET_KEY = os.environ["SECRET_KEY"]
 ALLOWED_HOSTS = os.environ.get("ALLOWED_HOSTS", "127.0.0.1,localhost").split(",")
-MIDDLEWARE = [*MIDDLEWARE, "project_guard.ProjectGuard", "transfer_queue.take_turns"]
+INSTALLED_APPS = [*INSTALLED_APPS, "plug_in"]
+ROOT_URLCONF = "plug_in.urls"
+MIDDLEWARE = [*MIDDLEWARE, "plug_in.guards.ProjectGuard", "transfer_queue.take_turns"]
+# The browsable API's forms list the examples and labels of every project.
+REST_FRAMEWORK["DEFAULT_RENDERER_CLASSES"] = ["rest_framework.renderers.JSONRenderer"]
 # Browsers share cookies between ports, so a workspace and its copy would log each other out.
 SESSION_COOKIE_NAME = f"session-{hashlib.sha256(bytes(HOME)).hexdigest()[:8]}"
 
@@ -34,3 +38,6 @@ DJANGO_DRF_FILEPOND_PERMISSION_CLASSES = {
         *("GET_LOAD", "GET_RESTORE", "GET_FETCH"),
     )
 }
+
+# On a lone user's own machine, a link may carry her login.
+LINKS_LOG_IN = "LINKS_LOG_IN" in os.environ

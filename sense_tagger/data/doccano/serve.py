@@ -74,7 +74,8 @@ def serve(home: Path, port: int) -> None:
     proxy = {"trusted_proxy": "127.0.0.1", "trusted_proxy_headers": "x-forwarded-proto"}
     server = create_server(application, sockets=[listener], threads=4, **proxy)
     draft = home / "address.draft"
-    draft.write_text(json.dumps({"pid": os.getpid(), "port": listener.getsockname()[1]}))
+    where = {"pid": os.getpid(), "port": listener.getsockname()[1]}
+    draft.write_text(json.dumps(where | {"edition": os.environ.get("EDITION")}))
     address = draft.replace(home / "address.json")
     threading.Thread(target=keep_house, args=[home, address], daemon=True).start()
     server.run()
