@@ -18,6 +18,8 @@ _COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
 _HOTKEYS = "123456789" + ascii_lowercase
 # The page's type is large, and with more than this the target would need scrolling on a laptop.
 _SHOWN_LEFT, _SHOWN_RIGHT, _LABEL_WIDTH = 210, 170, 90
+_CONCORDANCE_SIDE = 400
+_SOURCE = ("title", "author", "year")
 
 
 def label_text(choice: Choice) -> str:
@@ -92,10 +94,12 @@ def choice_buttons(
     ]
 
 
-def in_context(line: Line) -> dict[str, str]:
-    return {"left": line.left, "target": line.target, "right": line.right}
+def concordance_line(line: Line, remark: str, disputed: bool) -> dict[str, Any]:
+    left, target, right = line.excerpt(_CONCORDANCE_SIDE, _CONCORDANCE_SIDE)
+    return {"left": left, "target": target, "right": right, "remark": remark, "disputed": disputed}
 
 
-def source(line: Line, meta: Mapping[str, str]) -> dict[str, str | None]:
-    title = meta.get("title") or line.doc
-    return {"title": title, "author": meta.get("author"), "year": meta.get("year")}
+def surroundings(line: Line, meta: Mapping[str, str]) -> dict[str, Any]:
+    """Shown only when asked for, since the source could sway a comparison of authors."""
+    source = {"title": line.doc} | {key: meta[key] for key in _SOURCE if key in meta}
+    return {"left": line.left, "target": line.target, "right": line.right, "source": source}

@@ -10,8 +10,6 @@ const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
 const BREAK = /\s|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
-const inOneRow = (text) => text.replaceAll("\n", " ¶ ");
-
 // Where each row of `text` starts, from the last row up.
 function rowStarts(text, lastWidth, width, most) {
   const breaks = [0, ...[...text.matchAll(BREAK)].map((found) => found.index + found[0].length)];
@@ -27,9 +25,8 @@ function rowStarts(text, lastWidth, width, most) {
   return starts;
 }
 
-export function concordance(box, passage) {
-  const [left, right] = [inOneRow(passage.left), inOneRow(passage.right)];
-  const text = left + passage.target + right;
+export function concordance(box, { left, target, right }) {
+  const text = left + target + right;
   const own = sentences.segment(text).containing(left.length);
   const [ownStart, ownEnd] = [own.index, own.index + own.segment.length];
   // The target's own sentence is set darker than its neighbours.
@@ -48,15 +45,15 @@ export function concordance(box, passage) {
     .slice(1)
     .map((start, row) => element("div", {}, ...pieces(start, starts[row])))
     .reverse();
-  const dir = RIGHT_TO_LEFT.test(passage.target) ? "rtl" : "ltr";
+  const dir = RIGHT_TO_LEFT.test(target) ? "rtl" : "ltr";
   return [
     element("div", { className: "st-above", dir }, ...above),
     element(
       "div",
       { className: "st-onward", dir },
       element("span", { className: "st-lead" }, ...pieces(starts[0], left.length)),
-      element("mark", {}, passage.target),
-      ...pieces(left.length + passage.target.length, text.length),
+      element("mark", {}, target),
+      ...pieces(left.length + target.length, text.length),
     ),
   ];
 }

@@ -7,10 +7,9 @@ let isNewLink = false;
 
 // A lone user's link carries her login after the #, a part that no request or log ever holds.
 export function takeLoginFromLink() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  if (!window.senseTagger.linksLogIn || !given.has("key")) return;
-  const login = { username: given.get("as"), password: given.get("key") };
-  sessionStorage.setItem(KEPT, JSON.stringify(login));
+  const [, username, password] = location.hash.match(/^#login=([^:]+):(.+)$/) ?? [];
+  if (!window.senseTagger.linksLogIn || !password) return;
+  sessionStorage.setItem(KEPT, JSON.stringify({ username, password }));
   history.replaceState(history.state, "", location.pathname + location.search);
   isNewLink = true;
 }

@@ -36,6 +36,7 @@ export class View {
     if (!project) return;
 
     const passage = session.passages.get(lines.current?.uuid);
+    const hasMoved = this.line?.uuid !== (passage && lines.current.uuid);
     this.line = passage ? lines.current : null;
     if (this.opened?.uuid !== this.line?.uuid) this.opened = null;
     this.root.dataset.line = this.line?.id ?? "";
@@ -44,6 +45,9 @@ export class View {
     this.#drawReading(session, passage);
     this.#drawFootnote(session);
     this.#drawTools(lines);
+    // On a phone a long list scrolls, and Enter must never accept a choice that is out of sight.
+    const marked = hasMoved && this.parts.choices.querySelector(".st-offered, .st-answer");
+    if (marked) marked.scrollIntoView({ block: "nearest" });
   }
 
   #drawStatus(session) {
