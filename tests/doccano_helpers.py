@@ -1,7 +1,10 @@
 """A scripted annotator on a real Doccano, and a look into a workspace."""
 
 import re
-from contextlib import closing
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, closing, contextmanager
 
 import sense_tagger
 from sense_tagger.annotation.doccano.client import Doccano
@@ -52,8 +55,53 @@ class Page:
             self.confirm(example)
 
 
+class RemotePage(Page):
+    def __init__(self, url, open_round, password):
+        self.client = Doccano(url, open_round.annotator, password)
+        self.path = "v1/projects/" + open_round.url.split("/")[-2]
+
+
+def free_ports(count):
+    with ExitStack() as held:
+        bound = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [each.getsockname()[1] for each in bound]
+
+
+@contextmanager
+def running(command, ready, **options):
+    process = subprocess.Popen(command, **options)
+    try:
+        deadline = time.monotonic() + 300
+        while not ready():
+            assert process.poll() is None and time.monotonic() < deadline, command
+            time.sleep(0.2)
+        yield
+    finally:
+        process.terminate()
+        process.wait()
+
+
 def stored(workspace, corpus, word="see"):
     """The word's sample, and its sendings by key."""
     with closing(Workspace(workspace)) as space:
         dataset = Dataset(space, resolve_corpus(space, corpus), space.words(word)[0])
         return Sample(dataset), {each.key: each for each in read_sendings(dataset)}
+
+
+def answers_in_store(workspace, corpus, word="see"):
+    """For each line in the order sent, the senses of every label that it has had."""
+    sample, sendings = stored(workspace, corpus, word)
+    histories = (sample.labelling.history.get(each.line.id, []) for each in sendings.values())
+    return [[set(label.senses) for label in history] for history in histories]
+
+
+def log_in(browser, name, password):
+    browser.fill("input[name=username]", name)
+    browser.fill("input[name=password]", password)
+    browser.keyboard.press("Enter")
+
+
+def type_keys(browser, *keys):
+    """A key every 30 ms, whatever the page is doing."""
+    for key in keys:
+        browser.keyboard.press(key, delay=30)

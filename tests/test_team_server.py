@@ -4,22 +4,19 @@ import json
 import os
 import shlex
 import shutil
-import socket
 import stat
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 import requests
-from doccano_helpers import Page, stored
+from doccano_helpers import RemotePage, free_ports, log_in, running, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
-from sense_tagger.annotation.doccano.client import Doccano
 
 SCRIPT = Path(__file__).parents[1] / "doccano" / "team-server"
 NGINX_MAIN = """
@@ -33,30 +30,10 @@ http {
 """
 
 
-def free_ports(count):
-    with ExitStack() as held:
-        bound = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in bound]
-
-
 def run(*command, fails=False, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert bool(done.returncode) == fails, done.stderr
     return done.stderr if fails else done.stdout
-
-
-@contextmanager
-def running(command, ready, **options):
-    process = subprocess.Popen(command, **options)
-    try:
-        deadline = time.monotonic() + 300
-        while not ready():
-            assert process.poll() is None and time.monotonic() < deadline, command
-            time.sleep(0.2)
-        yield
-    finally:
-        process.terminate()
-        process.wait()
 
 
 @contextmanager
@@ -132,12 +109,6 @@ class Team:
             yield self.url
 
 
-class TeamPage(Page):
-    def __init__(self, url, open_round, password):
-        self.client = Doccano(url, open_round.annotator, password)
-        self.path = "v1/projects/" + open_round.url.split("/")[-2]
-
-
 @pytest.fixture
 def team(tmp_path, monkeypatch):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"))[-1:]
@@ -162,20 +133,14 @@ def team(tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "home")
 
 
-def confirm_first_line(browser, url, open_round, password):
+def answer_first_line(browser, open_round, password):
     page = browser.context.browser.new_page(ignore_https_errors=True)
-    page.goto(f"{url}/auth")
-    page.fill("input[name=username]", open_round.annotator)
-    page.fill("input[name=password]", password)
-    page.keyboard.press("Enter")
-    page.wait_for_url("**/projects*")
-    with page.expect_response(lambda reply: "/categories" in reply.url):
-        page.goto(open_round.url)
-    page.wait_for_selector("text=unsure")
-    page.wait_for_timeout(500)
-    with page.expect_response(lambda reply: reply.url.endswith("/states")) as confirmed:
-        page.keyboard.press("Enter")
-    assert confirmed.value.status == 201
+    # Only a workspace's own server takes a login from a link.
+    page.goto(f"{open_round.url}#login={open_round.annotator}:{password}")
+    log_in(page, open_round.annotator, password)
+    page.wait_for_selector(".st-concordance mark")
+    page.keyboard.press("1")
+    page.wait_for_selector("text=All saved")
     assert all(cookie["secure"] for cookie in page.context.cookies() if "session" in cookie["name"])
     page.close()
 
@@ -199,11 +164,10 @@ def test_a_team_labels_over_tls_and_a_backup_brings_its_answers_back(
         }
         plan = {"n": 3, "blind": 2, "annotators": list(passwords), "overlap": 0.4}
         rounds = sense_tagger.pre_annotate(essays, "see", url=url, **plan).rounds
-        pages = [TeamPage(url, each, passwords[each.annotator]) for each in rounds]
+        pages = [RemotePage(url, each, passwords[each.annotator]) for each in rounds]
         assert sorted(len(page.examples()) for page in pages) == [3, 4]
 
-        pages[0].choose(pages[0].examples()[0], "perceptual")
-        confirm_first_line(browser, url, rounds[0], passwords[rounds[0].annotator])
+        answer_first_line(browser, rounds[0], passwords[rounds[0].annotator])
         assert sense_tagger.teach(essays, n=0, blind=0).words[0].labels == 1
         for page in pages:
             page.answer(page.waiting(), "perceptual")
@@ -217,7 +181,7 @@ def test_a_team_labels_over_tls_and_a_backup_brings_its_answers_back(
         run(SCRIPT, "restore", backup)
         with team.serving(second_port) as url:
             assert sense_tagger.teach(essays, url=url, n=0, blind=0).words[0].labels == 6
-            assert not TeamPage(url, rounds[1], passwords[rounds[1].annotator]).waiting()
+            assert not RemotePage(url, rounds[1], passwords[rounds[1].annotator]).waiting()
 
     sample, _ = stored(None, essays)
     labels = [label for history in sample.labelling.history.values() for label in history]

@@ -18,7 +18,6 @@ from requests.adapters import HTTPAdapter, Retry
 from sense_tagger.errors import SenseTaggerError
 
 PROJECT_TYPE = "IntentDetectionAndSlotFilling"
-PLUG_IN = "v1/sense-tagger"
 _TIMEOUTS = (10, 300)
 _TASK_SECONDS = 300
 _LOGIN = "v1/auth/login/"
@@ -94,13 +93,6 @@ class _Session(requests.Session):
         self.cookies.clear()
         self.headers["Authorization"] = f"Token {key}"
 
-    def offers(self, path: str) -> bool:
-        """Doccano answers a path that it does not know with its front end's HTML."""
-        reply = self._logged_in("GET", self._url + path)
-        if reply.status_code == 200 and "html" in reply.headers.get("Content-Type", ""):
-            return False
-        return self._checked(reply).ok
-
     def _checked(self, reply: requests.Response, json_only: bool = False) -> requests.Response:
         status, kind = reply.status_code, reply.headers.get("Content-Type", "")
         if status in (401, 403):
@@ -117,16 +109,13 @@ class _Session(requests.Session):
             f"The server at {self._url} {problem}.", status if "json" in kind else None
         )
 
-    def _logged_in(self, method: str, url: str, **options: Any) -> requests.Response:
+    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
         reply = self._send(method, url, **options)
         if reply.status_code in (401, 403):
             # The login has expired. A refused request did nothing, so it is safe to repeat.
             self.log_in()
             reply = self._send(method, url, **options)
-        return reply
-
-    def request(self, method: str, url: str, **options: Any) -> requests.Response:  # type: ignore[override]
-        return self._checked(self._logged_in(method, url, **options))
+        return self._checked(reply)
 
 
 class Doccano(DoccanoClient):
@@ -147,12 +136,13 @@ class Doccano(DoccanoClient):
 
     @cached_property
     def has_plug_in(self) -> bool:
-        return self.session.offers(f"{PLUG_IN}/projects")
+        # Not by trying one of its paths: some servers answer an unknown path with error 500.
+        return "Sense-Tagger-Plug-In" in self.session.get(f"{self.baseurl}v1/me").headers
 
     def assign_lines(self, project: int, annotator: str) -> None:
         """From 1.8.5 on, Doccano shows annotators only the lines that are assigned to them."""
         path = f"v1/projects/{project}"
-        if self.session.offers(f"{path}/assignments"):
+        if any("assignments" in x for x in self.get(f"{path}/examples", {"limit": 1})["results"]):
             members = self.get(f"{path}/members")
             workloads = [
                 {"member_id": member["id"], "weight": 100}

@@ -8,8 +8,9 @@ from sense_tagger.annotation.doccano.server import DEFAULT_ANNOTATOR, LocalServe
 from sense_tagger.files import written_whole
 
 _OUR_PAGE = "label"
-# Under this filter the first line is always one that waits, and Enter alone moves on.
-_STOCK_PAGE = "intent-detection-and-slot-filling?page=1&isChecked=false"
+# Under this filter the first line is always one that waits, and Enter alone moves on. With it,
+# Doccano 1.8.5 keeps the order of the lines only if told to.
+_STOCK_PAGE = "intent-detection-and-slot-filling?page=1&isChecked=false&ordering=created_at"
 
 
 def page_link(doccano: Doccano, project: int) -> str:

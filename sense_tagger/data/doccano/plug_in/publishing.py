@@ -13,6 +13,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
+from users.views import Me
 
 from plug_in.models import Page, Passage
 
@@ -32,6 +33,13 @@ def _without_passage(project: int) -> list[tuple[int, Any]]:
     described = Passage.objects.filter(example__project=project).values("pk")
     examples = Example.objects.filter(project=project).exclude(pk__in=described)
     return list(examples.values_list("pk", "meta__key"))
+
+
+class MeView(Me):
+    """Doccano's own, with a header by which the commands know that the plug-in is there."""
+
+    def get(self, request: Request) -> Response:
+        return Response(super().get(request).data, headers={"Sense-Tagger-Plug-In": "1"})
 
 
 class PageView(Publishing):

@@ -20,6 +20,7 @@ urlpatterns = [
     path("v1/sense-tagger/projects/<int:project_id>/", include(_of_project)),
     path("v1/sense-tagger/changes", answering.store_changes),
     path("v1/sense-tagger/watch", publishing.WatchView.as_view()),
+    path("v1/me", publishing.MeView.as_view()),
     path("v1/users", Users.as_view(permission_classes=[ManagesPeople])),
     path("sense-tagger/<str:path>", shell.static_file),
     path("projects/<int:project_id>/intent-detection-and-slot-filling", shell.stock_page),
