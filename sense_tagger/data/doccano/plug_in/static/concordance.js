@@ -8,6 +8,8 @@ const ruler = document.createElement("canvas").getContext("2d");
 const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
 // After a space, or after a character of a script that has no spaces.
 const BREAK = /\s|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+// The browser would end a sentence at each initial, and at "Dr." or "pp.".
+const ABBREVIATION_STOP = /(?<=(?<!\p{L})(?:\p{L}|\p{Lu}\p{Ll}{1,3}|pp|cf|ff|vol))\./gu;
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 
 // Where each row of `text` starts, from the last row up.
@@ -27,7 +29,7 @@ function rowStarts(text, lastWidth, width, most) {
 
 export function concordance(box, { left, target, right }) {
   const text = left + target + right;
-  const own = sentences.segment(text).containing(left.length);
+  const own = sentences.segment(text.replace(ABBREVIATION_STOP, ",")).containing(left.length);
   const [ownStart, ownEnd] = [own.index, own.index + own.segment.length];
   // The target's own sentence is set darker than its neighbours.
   const pieces = (from, to) => {
