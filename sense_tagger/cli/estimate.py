@@ -1,6 +1,5 @@
 """The `estimate` command."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +8,9 @@ from typer import Option
 
 import sense_tagger
 from sense_tagger.cli import options
-from sense_tagger.cli.loop import aim_options, show_rounds
+from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import command, emit, print_table
+from sense_tagger.hints import aim_options, quoted
 from sense_tagger.report.figures import (
     count,
     percent,
@@ -192,7 +192,7 @@ def _show(found: "Estimate", senses: bool, workspace: Path | None) -> None:
             _show_differences(word)
     if found.snapshot:
         print(f"Frozen in {found.snapshot}; anyone can run: sense-tagger estimate", end=" ")
-        print(shlex.quote(found.snapshot))
+        print(quoted(found.snapshot))
     for corpus, rounds in found.rounds.items():
         show_rounds(corpus, rounds, workspace)
     for corpus, name in () if found.rounds or found.frozen else short:

@@ -3,7 +3,6 @@
 import dataclasses
 import io
 import json
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 from sense_tagger.corpus.metadata import without_controls
+from sense_tagger.hints import command_line, quoted
 
 Result = TypeVar("Result")
 
@@ -67,7 +67,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def workspace_option(workspace: Path | None) -> str:
     """What a suggested command has to end in, to run in the workspace that the user named."""
-    return f" --workspace {shlex.quote(str(workspace))}" if workspace else ""
+    return f" --workspace {quoted(str(workspace))}" if workspace else ""
 
 
 def shortened(path: Path) -> str:
@@ -75,4 +75,4 @@ def shortened(path: Path) -> str:
 
 
 def command(workspace: Path | None, *arguments: str) -> str:
-    return shlex.join(["sense-tagger", *arguments]) + workspace_option(workspace)
+    return command_line(*arguments) + workspace_option(workspace)

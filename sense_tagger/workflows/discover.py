@@ -1,7 +1,6 @@
 """`discover`: cluster the uses of a word, and send each cluster's typical lines to be named."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -16,6 +15,7 @@ from sense_tagger.annotation.plans import Plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, synchronise, team_for
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells, write_lines
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.hints import quoted
 from sense_tagger.learning.discovery import Clustering, Uses, describe_uses, distinct, suggest_k
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.learning.scores import Accuracy, accuracy_of
@@ -144,7 +144,7 @@ def _send(dataset: Dataset, clusters: Sequence[Cluster], plan: Plan) -> list[Ope
             "Each cluster is now a sense in %s. Name them at any time with: sense-tagger word add "
             "%s --rename cluster-1=NAME",
             file,
-            shlex.quote(word.name),
+            quoted(word.name),
         )
     next_round = NextRound(dataset := replace(dataset, word=word), plan, None)
     typical = [line for cluster in clusters for line in cluster.typical]

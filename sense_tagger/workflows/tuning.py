@@ -1,11 +1,11 @@
 """`optimise` and `best-params`: search for the MLP's settings, and read the search's log."""
 
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.hints import quoted
 from sense_tagger.learning.examples import encode_labels
 from sense_tagger.learning.methods import choose_method
 from sense_tagger.learning.tuning import TuningLog, choose_set_aside, tune
@@ -42,7 +42,7 @@ def best_params(file: str | Path) -> BestParams:
         command += [f"--{option}", str(value)] * (value is not None)
     sizes = (len(read.trials), len(read.set_aside))
     return BestParams(
-        str(file), *sizes, params, best["loss"], best["accuracy"], shlex.join(command)
+        str(file), *sizes, params, best["loss"], best["accuracy"], " ".join(map(quoted, command))
     )
 
 

@@ -1,9 +1,9 @@
 """Has the model in use learned the labels that there are now?"""
 
 import json
-import shlex
 from collections.abc import Sequence
 
+from sense_tagger.hints import command_line
 from sense_tagger.lines import Label, digest
 from sense_tagger.workspace.dataset import Dataset, datasets_of
 from sense_tagger.workspace.models import BUNDLED, model_folder, model_in_use
@@ -33,8 +33,8 @@ def stale_model_notice(dataset: Dataset) -> str | None:
     if not name or was_tried(dataset, labels):
         return None
     corpora = [each.corpus.name for each in together if own_training_labels(each)]
-    command = shlex.join(["train", *(corpora or [dataset.corpus.name]), "--word", word.name])
+    command = command_line("train", *(corpora or [dataset.corpus.name]), "--word", word.name)
     return (
         f"The model {name} was not trained on the {len(labels):,} training labels that "
-        f"'{word.name}' has now; bring it up to date with `teach`, or with: sense-tagger {command}"
+        f"'{word.name}' has now; bring it up to date with `teach`, or with: {command}"
     )
