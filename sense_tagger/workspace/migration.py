@@ -99,9 +99,11 @@ def _name_choices(db: sqlite3.Connection, project: sqlite3.Row, word: Word | Non
     sql = "SELECT sendings.*, guideline FROM sendings JOIN rounds ON round = id WHERE project = ?"
     for sent in db.execute(sql, (project["id"],)).fetchall():
         shown, answer = names.get(sent["pre_label"]), names.get(sent["answer"])
+        # Format 1 had a remark only in the text, in brackets on a line of its own.
+        remark = sent["text"].partition("\n[")[2].removesuffix("]")
         db.execute(
-            "UPDATE sendings SET pre_label = ?, answer = ? WHERE key = ?",
-            (shown, answer, sent["key"]),
+            "UPDATE sendings SET pre_label = ?, answer = ?, remark = ? WHERE key = ?",
+            (shown, answer, remark, sent["key"]),
         )
         db.execute(
             "UPDATE labels SET offered = ?, pre_label = iif(pre_label IS NULL, NULL, "

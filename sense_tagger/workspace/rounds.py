@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from sense_tagger.lines import Line, now
 from sense_tagger.workspace.dataset import Dataset
@@ -38,11 +38,13 @@ class State(StrEnum):
     ANSWERED = "answered"
     DELETED = "deleted"
     EDITED = "edited"
+    WITHDRAWN = "withdrawn"
 
 
 WAITING = (State.PENDING, State.OPEN)
 # Stands where a server's address would, for lines that go out in a spreadsheet.
 SHEET = "sheet"
+_AS_JSON = ("choices", "retired", "texts", "categories")
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Project:
     # Each choice's name, and the senses that it stands for.
     choices: dict[str, list[str]]
     remote_id: int | None = None
+    # Choices that the word no longer has, but which earlier answers may name.
+    retired: dict[str, list[str]] = field(default_factory=dict)
     # By choice, the text that we gave its label in Doccano.
     texts: dict[str, str] = field(default_factory=dict)
     # Doccano's id of each label, and the name of its choice.
@@ -63,6 +67,10 @@ class Project:
     file: str | None = None
     deleted: bool = False
     notice: str = ""
+
+    @property
+    def meanings(self) -> dict[str, list[str]]:
+        return self.retired | self.choices
 
     @property
     def offered(self) -> frozenset[str]:
@@ -86,12 +94,19 @@ class Sending:
     answer: str | None = None
     # Why the line is sent again.
     remark: str = ""
+    # What the annotator wrote on it.
+    note: str = ""
     guideline: str = ""
 
 
+class Note(NamedTuple):
+    line: Line
+    annotator: str
+    text: str
+
+
 def _project(row: sqlite3.Row) -> Project:
-    decoded = {name: json.loads(row[name]) for name in ("choices", "texts", "categories")}
-    return Project(**{**row, **decoded})
+    return Project(**{**row, **{name: json.loads(row[name]) for name in _AS_JSON}})
 
 
 def read_projects(dataset: Dataset) -> list[Project]:
@@ -114,12 +129,11 @@ def project_for(
 
 def save_project(workspace: Workspace, project: Project) -> None:
     workspace.execute(
-        "UPDATE projects SET server = ?, remote_id = ?, texts = ?, categories = ?, file = ?, "
-        "deleted = ?, notice = ? WHERE id = ?",
+        "UPDATE projects SET choices = ?, retired = ?, texts = ?, categories = ?, server = ?, "
+        "remote_id = ?, file = ?, deleted = ?, notice = ? WHERE id = ?",
+        *(json.dumps(getattr(project, name)) for name in _AS_JSON),
         project.server,
         project.remote_id,
-        json.dumps(project.texts),
-        json.dumps(project.categories),
         project.file,
         project.deleted,
         project.notice,
@@ -132,10 +146,10 @@ def add_round(dataset: Dataset, model: str | None, sendings: Sequence[Sending]) 
         sql = "INSERT INTO rounds (corpus, word, time, model, guideline) VALUES (?, ?, ?, ?, ?)"
         number = dataset.select(sql, now(), model, dataset.word.guideline_version).lastrowid
         dataset.workspace.execute_many(
-            f"INSERT INTO sendings VALUES ({', '.join('?' * 14)})",
+            f"INSERT INTO sendings VALUES ({', '.join('?' * 15)})",
             (
                 (s.key, number, s.project, s.line.id, pack_line(s.line), s.kind, s.text, s.start)
-                + (s.pre_label, s.predicted, s.confidence, s.state, s.answer, s.remark)
+                + (s.pre_label, s.predicted, s.confidence, s.state, s.answer, s.remark, s.note)
                 for s in sendings
             ),
         )
@@ -165,9 +179,17 @@ def read_sendings(dataset: Dataset) -> list[Sending]:
 
 def save_sendings(workspace: Workspace, sendings: Iterable[Sending]) -> None:
     workspace.execute_many(
-        "UPDATE sendings SET state = ?, answer = ? WHERE key = ?",
-        ((sending.state, sending.answer, sending.key) for sending in sendings),
+        "UPDATE sendings SET state = ?, answer = ?, pre_label = ?, note = ? WHERE key = ?",
+        ((s.state, s.answer, s.pre_label, s.note, s.key) for s in sendings),
     )
+
+
+def read_notes(dataset: Dataset) -> list[Note]:
+    rows = dataset.select(
+        "SELECT line, line_id, annotator, note FROM sendings JOIN projects ON project = id "
+        "WHERE corpus = ? AND word = ? AND note != '' ORDER BY sendings.rowid",
+    )
+    return [Note(unpack_line(line, identifier), *rest) for line, identifier, *rest in rows]
 
 
 def count_states(dataset: Dataset) -> dict[int, Counter[State]]:

@@ -70,6 +70,7 @@ CREATE TABLE IF NOT EXISTS projects (
     corpus TEXT NOT NULL, word TEXT NOT NULL, annotator TEXT NOT NULL,
     server TEXT NOT NULL,               -- a URL, '' for the workspace's own Doccano, or 'sheet'
     choices TEXT NOT NULL,              -- each choice's name, and the senses that it stands for
+    retired TEXT NOT NULL DEFAULT '{}', -- the same, for choices that the word no longer has
     texts TEXT NOT NULL DEFAULT '{}',   -- how Doccano was told to show each choice
     file TEXT,                          -- the sheet that its lines were last written to
     remote_id INTEGER,
@@ -97,7 +98,8 @@ CREATE TABLE IF NOT EXISTS sendings (
     pre_label TEXT,
     predicted TEXT, confidence REAL,    -- the model's group, whether or not it was shown
     state TEXT NOT NULL, answer TEXT,
-    remark TEXT NOT NULL DEFAULT ''
+    remark TEXT NOT NULL DEFAULT '',
+    note TEXT NOT NULL DEFAULT ''       -- the annotator's own
 );
 CREATE INDEX IF NOT EXISTS sendings_by_project ON sendings (project, state);
 
