@@ -34,6 +34,7 @@ from .workflows.training import train
 from .workflows.transfer import transfer
 from .workflows.tuning import best_params, optimise
 from .workflows.vectors import vectors
+from .workflows.withdraw import withdraw
 from .workflows.words import add_word, list_words
 
 __all__ = [
@@ -77,4 +78,5 @@ __all__ = [
     "transfer",
     "vectors",
     "watch",
+    "withdraw",
 ]

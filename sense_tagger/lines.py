@@ -74,6 +74,10 @@ class Line:
             right = right[:after].rsplit(" ", 1)[0] + " …"
         return left.replace("\n", " ¶ "), self.target, right.replace("\n", " ¶ ")
 
+    def marked(self, before: int, after: int) -> str:
+        """An excerpt for plain text, with the target in brackets."""
+        return "{}[{}]{}".format(*self.excerpt(before, after))
+
 
 @dataclass(frozen=True, slots=True)
 class Label:

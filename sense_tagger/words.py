@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -98,6 +98,14 @@ class Word:
     def guideline_version(self) -> str:
         senses = [(sense.name, sense.group, sense.meaning) for sense in self.senses]
         return digest(f"{self.guideline}{senses}", 8)
+
+    @cached_property
+    def as_offered(self) -> "Word":
+        """Annotators can always say that a hit is not this word. The first who does adds that."""
+        if OTHER_WORD in self.groups or OTHER_WORD in self.current_name:
+            return self
+        other = Sense(OTHER_WORD, OTHER_WORD, "not this word: a name, a misprint, a look-alike")
+        return replace(self, senses=(*self.senses, other))
 
     def resolve(self, senses: Iterable[str]) -> frozenset[str]:
         """Stored sense names as they are called today."""

@@ -105,3 +105,7 @@ def type_keys(browser, *keys):
     """A key every 30 ms, whatever the page is doing."""
     for key in keys:
         browser.keyboard.press(key, delay=30)
+
+
+def shows(browser, text):
+    browser.locator(".st-page").get_by_text(text).first.wait_for(timeout=120_000)

@@ -1,21 +1,44 @@
-"""The whole loop as a person meets it: the command line, then Doccano's page in Chromium."""
+"""The whole loop as a person meets it: the command line, then our page in Chromium."""
 
 import json
+import os
 import re
+import select
+import stat
 import subprocess
 import sys
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
-from doccano_helpers import stored
+from doccano_helpers import shows, stored, type_keys
 
 import sense_tagger
 
+COMMAND = [sys.executable, "-m", "sense_tagger"]
+
 
 def run(*arguments):
-    command = [sys.executable, "-m", "sense_tagger", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     return done
+
+
+def at_a_terminal(*arguments):
+    """Gives what it printed, and the address that it handed to the browser, if any."""
+    opener, opened = Path("browser.sh").resolve(), Path("opened")
+    opener.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
+    opener.chmod(0o700)
+    opened.unlink(missing_ok=True)
+    screen, terminal = pytest.importorskip("pty").openpty()
+    environment = os.environ | {"BROWSER": str(opener)}
+    subprocess.run([*COMMAND, *arguments], stdout=terminal, env=environment, check=True)
+    printed = b""
+    while select.select([screen], [], [], 0)[0]:
+        printed += os.read(screen, 4096)
+    for descriptor in (screen, terminal):
+        os.close(descriptor)
+    return printed.decode(), opened.read_text().strip() if opened.exists() else None
 
 
 @pytest.fixture
@@ -24,43 +47,41 @@ def workspace(tmp_path):
     sense_tagger.stop_server(workspace=tmp_path / "workspace")
 
 
-def press(page, key, awaited):
-    """A key sent before the page has caught up would act on the line before."""
-    with page.expect_response(lambda reply: awaited in reply.url and reply.request.method == "GET"):
-        page.keyboard.press(key)
-    page.wait_for_timeout(400)
-
-
 def test_a_person_corrects_lines_and_spacy_answers_with_the_retrained_model(workspace, browser):
-    first = run("pre-annotate", "PHILO", "--word", "see", "-n", "6", "--blind", "2")
-    assert "PHILO-sample" in first.stderr and "corpus fetch PHILO" in first.stderr
-    login, name, password = re.search(r"at (\S+) as (\w+), password (\S+)", first.stdout).groups()
-    link = re.search(r"http\S+page=1", first.stdout)[0]
+    start = ("pre-annotate", "PHILO", "--word", "see", "-n", "6", "--blind", "2")
+    printed, opened = at_a_terminal(*start)
+    link, password = re.search(r"(http\S+)#login=annotator:(\S+)", printed).groups()
+    assert password not in opened
+    assert stat.S_IMODE(Path(urlsplit(opened).path).stat().st_mode) == 0o600
+    assert at_a_terminal(*start, "--no-browser")[1] is None
+    again = run(*start, "--json")
+    assert "PHILO-sample" in again.stderr and "corpus fetch PHILO" in again.stderr
+    assert link in again.stdout and password not in again.stdout
 
-    browser.goto(login)
-    browser.fill("input[name=username]", name)
-    browser.fill("input[name=password]", password)
-    browser.keyboard.press("Enter")
-    browser.wait_for_url("**/projects*")
-    with browser.expect_response(lambda reply: "/categories" in reply.url):
-        browser.goto(link)
-    browser.wait_for_selector("text=unsure")
-    browser.wait_for_timeout(500)
+    # Another user of the machine has the address, but not the rest of the link.
+    browser.goto(link)
+    browser.wait_for_selector("input[name=password]")
+    browser.goto(opened)
+    browser.wait_for_selector("mark")
+    assert browser.url == link
 
     sendings = list(stored(workspace, "PHILO-sample")[1].values())
     keys = {"perceptual": "1", "non-perceptual": "4"}
     expected, accepted = {}, 0
     for sending in sendings[:7]:
-        assert sending.line.target in browser.inner_text("main")
+        assert browser.inner_text("mark") == sending.line.target
         answer = sending.pre_label
         if answer in keys and accepted < 2:
             accepted += 1
+            type_keys(browser, "Enter")
         else:
             answer = "non-perceptual" if answer == "perceptual" else "perceptual"
-            press(browser, keys[answer], "/categories")
-        press(browser, "Enter", "/examples?")
-        press(browser, "ArrowRight", "/categories")
+            type_keys(browser, keys[answer])
         expected[sending.line.id] = answer
+        # Her login ends, and still she types no password.
+        if len(expected) == 3:
+            browser.context.clear_cookies()
+    shows(browser, "All saved")
 
     taught = json.loads(run("teach", "PHILO", "--json").stdout)
 
@@ -76,7 +97,7 @@ def test_a_person_corrects_lines_and_spacy_answers_with_the_retrained_model(work
     assert (lesson["labels"], lesson["corrected"]) == (7, pre_labelled - accepted)
     next_round = {sending.line.id for sending in after.values() if sending.round == 2}
     assert len(next_round) == 8 and not next_round & expected.keys()
-    assert taught["rounds"][0]["url"].endswith("page=8")
+    assert taught["rounds"][0]["url"] == link
 
     own = sense_tagger.load(workspace=workspace).get_pipe("sense_tagger").taggers["see"]
     bundled = sense_tagger.load().get_pipe("sense_tagger").taggers["see"]

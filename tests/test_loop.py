@@ -1,18 +1,22 @@
 """Rounds on a real Doccano, and what people do to them."""
 
+import csv
+import json
 import shutil
 import stat
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 import requests
-from doccano_helpers import Page, stored
+from doccano_helpers import Page, answers_in_store, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
 from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
 from sense_tagger.annotation.doccano.server import LocalServer
+from sense_tagger.tables.table import write_table
 from sense_tagger.workspace.rounds import Kind, State
 
 
@@ -251,6 +255,102 @@ def test_someone_elses_doccano_and_a_wrong_password(served, essays, monkeypatch)
     page.answer(page.examples(), "perceptual")
     assert sense_tagger.teach(essays).words[0].labels == 3
     assert not sense_tagger.server_status().running
+
+
+def test_url_can_be_undone_even_when_that_server_is_out_of_reach(served, essays, monkeypatch):
+    server = LocalServer(served)
+    monkeypatch.setenv("DOCCANO_USERNAME", "admin")
+    monkeypatch.setenv("DOCCANO_PASSWORD", server.read_secrets().admin)
+    options = {"n": 0, "blind": 3, "url": server.url(), "annotators": ["admin"]}
+    sense_tagger.pre_annotate(essays, "see", **options)
+    monkeypatch.delenv("DOCCANO_PASSWORD")
+    try:
+        assert sense_tagger.withdraw(essays.name).words[0].lines == 3
+        (here,) = sense_tagger.pre_annotate(essays, "see", url="local", blind=1).rounds
+        own = LocalServer(Path("workspace").resolve())
+        assert here.url.startswith(own.url()) and (here.annotator, here.lines) == ("annotator", 4)
+
+        # A server that another release started is replaced, at the same address.
+        address, before = own.home / "address.json", own.processes()
+        older = {k: v for k, v in json.loads(address.read_text()).items() if k != "edition"}
+        address.write_text(json.dumps(older))
+        assert sense_tagger.teach(essays).rounds == [here]
+        assert len(own.processes()) == 1 and own.processes() != before
+    finally:
+        sense_tagger.stop_server()
+
+
+def test_a_withdrawn_round_that_nobody_began_is_as_if_never_sent(loop):
+    (page,) = loop.start(n=3, blind=8)
+    (found,) = sense_tagger.withdraw(loop.corpus.name, workspace=loop.workspace).words
+    assert (found.lines, found.owed) == (11, 0)
+    assert not page.examples() and not loop.stored()[0].draws and not loop.notices()
+    (again,) = loop.start(n=1, blind=2)
+    assert len(again.examples()) == 3
+
+
+def test_a_withdrawn_round_keeps_its_answers_and_the_rest_comes_back_in_order(loop):
+    (page,) = loop.start(n=3, blind=6)
+    order = [each.line.id for each in loop.stored()[1].values()]
+    page.answer(page.examples()[:4], "perceptual")
+    (found,) = sense_tagger.withdraw(loop.corpus.name, workspace=loop.workspace).words
+    assert (found.lines, found.owed, len(page.examples())) == (5, 5, 4)
+    sample = loop.stored()[0]
+    assert sample.labelling.in_force.keys() == set(order[:4]) >= sample.reached
+    loop.start(n=0, blind=1)
+    sendings = loop.stored()[1]
+    assert [sendings[each["meta"]["key"]].line.id for each in page.waiting()][:5] == order[4:]
+
+
+def test_a_choice_that_the_word_has_lost_keeps_the_meaning_of_its_answers(loop):
+    word = f"bank{loop.corpus.name[-8:]}"
+    (loop.corpus / "days.txt").write_text(" ".join(f"Day {n}: the {word}." for n in range(3)))
+    here = {"workspace": loop.workspace}
+    sense_tagger.add_word(word, forms=word, senses=["loan", "vault", "river"], **here)
+    plan = {"n": 0, "blind": 3, "annotators": ["annotator"]}
+    page = Page(
+        loop.workspace, *sense_tagger.pre_annotate(loop.corpus, word, **plan, **here).rounds
+    )
+    page.answer(page.examples()[:1], "loan")
+    sense_tagger.add_word(word, merge={"money": ["loan", "vault"]}, **here)
+    page.answer(page.examples()[1:2], "vault")
+    page.answer(page.examples()[2:], "river")
+    assert not sense_tagger.teach(loop.corpus, word, n=0, blind=0, **here).notices
+    found = answers_in_store(loop.workspace, loop.corpus, word)
+    assert found == [[{"money"}], [{"money"}], [{"river"}]]
+
+
+def test_not_this_word_is_offered_for_aware_and_counts_in_no_share(essays):
+    sense_tagger.pre_annotate(essays, "aware", n=0, blind=99, output="round.csv")
+    with Path("round.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert "other-word" in rows[0]["choices"]
+    answers = ["other-word", *["non-perceptual"] * (len(rows) - 1)]
+    filled = [{**row, "your_sense": answer} for row, answer in zip(rows, answers, strict=True)]
+    write_table(Path("filled.csv"), list(rows[0]), [list(row.values()) for row in filled])
+    assert sense_tagger.import_labels(essays, "filled.csv").added == len(rows)
+    assert sense_tagger.teach(essays).progress[0].done
+    shares = sense_tagger.estimate(essays, "aware").words[0].parts[0].groups
+    assert {x.name: x.share.value for x in shares} == {
+        "perceptual": 0,
+        "non-perceptual": 1,
+    }
+
+
+def test_agreement_after_a_round_of_senses_tells_fine_senses_apart_and_shows_the_target(loop):
+    names = [f"{loop.corpus.name}-{letter}" for letter in "ab"]
+    for name in names:
+        sense_tagger.add_user(name, workspace=loop.workspace)
+    first, second = loop.start(n=0, blind=4, senses=True, annotators=names, overlap=1)
+    first.answer(first.examples(), "understand")
+    second.answer(second.examples()[:1], "regard")
+    second.answer(second.waiting(), "understand")
+    loop.teach(n=0, blind=0)
+    (found,) = sense_tagger.agreement(loop.corpus, "see", workspace=loop.workspace).words
+    assert {m.level: m.raw.value for m in found.measures}["fine senses"] == 0.75
+    (differing,) = found.disagreements
+    line = loop.stored()[0].labelling.history[differing.id][0].line
+    assert f"[{line.target}]" in differing.excerpt and len(differing.excerpt) < 320
 
 
 def test_an_expired_login_is_renewed(served):

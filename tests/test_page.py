@@ -1,11 +1,15 @@
 """Our annotation page in Chromium, on a real Doccano. No test waits between keys."""
 
+import csv
 import random
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from doccano_helpers import Page, answers_in_store, log_in, stored, type_keys
+from doccano_helpers import Page, answers_in_store, log_in, shows, stored, type_keys
 from playwright.sync_api import expect
 
 import sense_tagger
@@ -48,10 +52,6 @@ def study(served, essays):
     return Study()
 
 
-def shows(browser, text):
-    expect(browser.locator(".st-page").get_by_text(text).first).to_be_visible()
-
-
 def test_a_round_typed_at_speed_survives_a_slow_link_a_drop_a_lost_login_and_a_reload(
     study, browser
 ):
@@ -61,9 +61,7 @@ def test_a_round_typed_at_speed_survives_a_slow_link_a_drop_a_lost_login_and_a_r
     chance, keys, meant = random.Random(0), [], []
     for sending in sendings:
         accepts = sending.pre_label and chance.random() < 0.5
-        meant.append(
-            KEY_OF[sending.pre_label.partition(":")[0]] if accepts else chance.choice("123450")
-        )
+        meant.append(KEY_OF[sending.pre_label] if accepts else chance.choice("123450"))
         keys.append("Enter" if accepts else meant[-1])
     assert len(keys) == 40 and "Enter" in keys
     browser.on("dialog", lambda warning: warning.accept())
@@ -106,6 +104,7 @@ def test_a_round_typed_at_speed_survives_a_slow_link_a_drop_a_lost_login_and_a_r
     # The last two keys have no line left to land on.
     type_keys(browser, *keys[34:], "1", "Enter")
     shows(browser, "This round is finished")
+    shows(browser, f"sense-tagger teach {study.name} --workspace ")
 
     assert study.pull() == [[SENSES[key]] for key in meant]
     assert not study.api.waiting()
@@ -113,7 +112,7 @@ def test_a_round_typed_at_speed_survives_a_slow_link_a_drop_a_lost_login_and_a_r
 
 def test_no_key_removes_an_answer_skips_a_line_or_answers_one_that_is_hidden(study, browser):
     sendings = study.start(n=5, blind=0)
-    first = KEY_OF[sendings[0].pre_label.partition(":")[0]]
+    first = KEY_OF[sendings[0].pre_label]
     study.open(browser)
     type_keys(browser, first, "ArrowRight", "ArrowRight", "?", "3", "Enter", "Escape")
     type_keys(browser, "+", "3", "Enter", "Control+3")
@@ -207,3 +206,95 @@ def test_forty_senses_work_on_a_small_window_and_a_phone_and_the_target_never_mo
     assert len(spots(phone, [tap(f"kind-{number}") for number in (1, 1, 40, 22)])) == 1
     assert len(sendings) == 8
     assert study.pull() == [[{f"kind-{number}"}] for number in (9, 10, 35, 40, 1, 1, 40, 22)]
+
+
+def test_with_watch_rounds_follow_each_other_until_the_work_is_done(study, browser):
+    for file in study.corpus.iterdir():
+        file.unlink()
+    text = " ".join(f"At gate {number} of {study.name} we saw a heron." for number in range(12))
+    (study.corpus / "walk.txt").write_text(text)
+    options = ["--word", "see", "-n", "0", "--blind", "6", "--annotator", study.name]
+    command = ["pre-annotate", study.corpus, "--watch", *options, "--workspace", study.workspace]
+    with subprocess.Popen(
+        [sys.executable, "-m", "sense_tagger", *command], stdout=subprocess.PIPE, text=True
+    ) as watcher:
+        try:
+            link = next(row for row in watcher.stdout if "http" in row).strip().partition("#")[0]
+            browser.goto(f"{link}#login={study.name}:{study.password}")
+            expect(browser.locator("mark")).to_be_visible()
+            shows(browser, "lines to go")
+            browser.evaluate("window.sameLoad = true")
+            type_keys(browser, *"141414")
+            shows(browser, "The next round is coming")
+            shows(browser, "Line 1 of 6")
+            expect(browser.locator("mark")).to_be_visible()
+            type_keys(browser, *"111111")
+            shows(browser, "The work is done")
+            shows(browser, f"sense-tagger estimate {study.name} --word see")
+            assert browser.evaluate("window.sameLoad") and watcher.wait(60) == 0
+        finally:
+            watcher.kill()
+    assert "%" not in browser.inner_text(".st-page")
+    found = answers_in_store(study.workspace, study.corpus)
+    assert found == [[SENSES[key]] for key in "141414111111"]
+
+
+def test_a_new_sense_and_not_this_word_reach_an_open_round_and_a_note_the_export(study, browser):
+    word = f"bank{study.name[-8:]}"
+    text = " ".join(f"On day {number} we came to the {word} again." for number in range(4))
+    (study.corpus / "days.txt").write_text(text)
+    sense_tagger.add_word(word, forms=word, senses=["money", "river"], workspace=study.workspace)
+    first, second, *_ = study.start(word, n=0, blind=4)
+    study.open(browser)
+    type_keys(browser, "+", *"a 1 =row", "Enter", "0", "2")
+    shows(browser, "All saved")
+
+    changes = {"senses": ["row"], "rename": {"river": "shore"}}
+    sense_tagger.add_word(word, **changes, workspace=study.workspace)
+    expect(browser.locator(".st-choices b")).to_have_text(
+        ["money", "shore", "row", "other-word", "unsure"]
+    )
+    expect(browser.locator(".st-choices kbd")).to_have_text(list("12430"))
+    type_keys(browser, "Backspace", "Backspace", "4", "End", "3", "2")
+    shows(browser, "This round is finished")
+    assert study.pull()[:4] == [[set(), {"row"}], [{"shore"}], [{"other-word"}], [{"shore"}]]
+    # Only the answer that was given before the new sense was on offer is asked for again.
+    assert [each.line.id for each in study.sendings()[4:]] == [second.line.id]
+
+    found = sense_tagger.status(study.name, workspace=study.workspace).words
+    ((note,),) = [each.notes for each in found if each.word == word]
+    assert (note.id, note.note) == (first.line.id, "a 1 =row") and f"[{word}]" in note.excerpt
+    sense_tagger.export_labels(study.name, output="all.csv", words=word, workspace=study.workspace)
+    with Path("all.csv").open(encoding="utf-8-sig") as file:
+        rows = [row for row in csv.DictReader(file) if row["id"] == first.line.id]
+    assert [(x["sense"], x["in_force"].lower(), x["annotator_note"]) for x in rows] == [
+        ("unsure", "false", "a 1 =row"),
+        ("row", "true", "a 1 =row"),
+    ]
+
+
+def test_an_adjudicator_sees_the_dispute_and_an_answer_to_a_withdrawn_line_is_not_hidden(
+    study, browser
+):
+    other = sense_tagger.add_user(f"{study.name}-b", workspace=study.workspace).name
+    plan = {"n": 0, "blind": 2, "annotators": [study.name, other], "overlap": 1}
+    rounds = sense_tagger.pre_annotate(
+        study.corpus, "see", workspace=study.workspace, **plan
+    ).rounds
+    for each, answer in zip(rounds, ("perceptual", "meet"), strict=True):
+        page = Page(study.workspace, each)
+        page.answer(page.examples(), answer)
+    study.round, study.word = rounds[0], "see"
+    study.pull()
+    study.open(browser)
+    expect(browser.locator(".st-disputed")).to_contain_text("meet (perceptual) / perceptual")
+    type_keys(browser, "0")
+    shows(browser, "All saved")
+    browser.context.set_offline(True)
+    type_keys(browser, "1")
+    assert sense_tagger.withdraw(study.name, "see", workspace=study.workspace).words[0].lines == 1
+    browser.context.set_offline(False)
+    shows(browser, "1 answer could not be saved")
+    labelling = stored(study.workspace, study.corpus)[0].labelling
+    assert [label.senses for label in labelling.in_force.values()] == [{"eyes", "meet"}]
+    assert len(labelling.disputed) == 1

@@ -64,6 +64,8 @@ def plan_for(
     """
     if url is not None and output is not None:
         raise SenseTaggerError("A round goes to Doccano or to a file; give --url or -o, not both.")
+    if url is not None:
+        move_to(dataset, server_address(url))
     fields = read_plan(dataset)
     if margin is not None or by or where:
         fields |= {"by": by, "where": as_list(where), "n": None, "blind": None}
@@ -72,7 +74,6 @@ def plan_for(
     fields |= {name: value for name, value in changes.items() if value is not None}
     if url is not None:
         fields |= {"server": server_address(url), "sheet": None}
-        move_to(dataset, fields["server"])
     fields |= {name: tuple(fields.get(name, ())) for name in ("annotators", "where")}
     return Plan(**fields)
 

@@ -5,25 +5,33 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sense_tagger.annotation.choices import choices_of, follow_word
 from sense_tagger.annotation.doccano import page
-from sense_tagger.annotation.doccano.client import DoccanoError
+from sense_tagger.annotation.doccano.client import Doccano
+from sense_tagger.annotation.doccano.links import page_link
+from sense_tagger.annotation.doccano.projects import prepare_project
+from sense_tagger.annotation.doccano.publish import publish
 from sense_tagger.annotation.doccano.pull import pull_project
 from sense_tagger.annotation.doccano.push import push_pending
 from sense_tagger.annotation.doccano.server import DEFAULT_ANNOTATOR
-from sense_tagger.annotation.doccano.servers import Servers
+from sense_tagger.annotation.doccano.servers import OWN, Servers
 from sense_tagger.annotation.plans import Plan, plan_for
+from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Line, Prediction
+from sense_tagger.progress import log
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.rounds import (
     SHEET,
     WAITING,
     Kind,
+    Project,
     Sending,
     add_round,
     project_for,
     read_projects,
     read_sendings,
     save_project,
+    save_sendings,
 )
 
 
@@ -77,7 +85,7 @@ def record_round(
         fine = plan.senses or pick.kind == Kind.FINER
         for reader in names:
             if (reader, fine) not in projects:
-                choices = {each.name: sorted(each.senses) for each in dataset.word.choices(fine)}
+                choices = choices_of(dataset.word, fine)
                 projects[reader, fine] = project_for(dataset, reader, server, choices).id
             sendings.append(
                 Sending(
@@ -106,29 +114,64 @@ def team_for(servers: Servers, plan: Plan) -> tuple[str, ...]:
     return servers.annotators(plan.server, plan.annotators)
 
 
-def synchronise(dataset: Dataset, servers: Servers) -> list[OpenRound]:
-    """Pull every decision, push whatever is pending, and say where lines are waiting."""
-    workspace, word, waiting = dataset.workspace, dataset.word, []
-    all_sendings, in_use = read_sendings(dataset), plan_for(dataset).server
-    for project in read_projects(dataset):
-        sendings = [sending for sending in all_sendings if sending.project == project.id]
-        if project.server == SHEET:
-            if lines := sum(sending.state in WAITING for sending in sendings):
-                waiting.append(OpenRound(word.name, "", lines, project.annotator, project.file))
-            continue
-        try:
-            doccano = servers.connect(project.server)
-        except DoccanoError as error:
-            if project.server == in_use:
-                raise
-            # A server that the team has left must not hold up the loop for ever.
-            project.notice = f"An earlier server's answers could not be pulled. {error}"
+def projects_in_use(dataset: Dataset) -> dict[int, Project]:
+    """By Doccano's id, those on the server that new rounds go to."""
+    plan = plan_for(dataset)
+    on_server = (each for each in read_projects(dataset) if each.server == plan.server)
+    found = {each.remote_id: each for each in on_server if each.remote_id and not each.deleted}
+    return {} if plan.sheet else found
+
+
+def _exchange(
+    dataset: Dataset, doccano: Doccano, project: Project, sendings: Sequence[Sending], fine: bool
+) -> None:
+    workspace = dataset.workspace
+    if project.remote_id:
+        pull_project(dataset, doccano, project, sendings)
+    is_open = any(sending.state in WAITING for sending in sendings)
+    if project.deleted or not (is_open or project.remote_id):
+        return
+    fine = fine or any(sending.kind == Kind.FINER for sending in sendings)
+    if follow_word(dataset.word, project, sendings, fine) or is_open:
+        prepare_project(workspace, doccano, project, dataset.word)
+        with workspace.transaction():
             save_project(workspace, project)
-            continue
-        first = pull_project(workspace, doccano, project, sendings) if project.remote_id else 1
-        push_pending(workspace, doccano, project, word, sendings)
+            save_sendings(workspace, sendings)
+    push_pending(workspace, doccano, project, sendings)
+    if doccano.has_plug_in:
+        publish(dataset, doccano, project, sendings)
+    elif is_open and project.remote_id:
+        doccano.assign_lines(project.remote_id, project.annotator)
+
+
+def synchronise(dataset: Dataset, servers: Servers) -> list[OpenRound]:
+    """Pull every decision, push whatever is pending or changed, and say where lines are waiting."""
+    all_sendings, plan, waiting = read_sendings(dataset), plan_for(dataset), []
+    for project in read_projects(dataset):
+        sendings, link = [each for each in all_sendings if each.project == project.id], ""
+        if project.server != SHEET:
+            try:
+                doccano = servers.connect(project.server)
+            except SenseTaggerError as error:
+                if project.server == plan.server:
+                    raise
+                # A server that the team has left must not hold up the loop for ever.
+                project.notice = f"An earlier server's answers could not be pulled. {error}"
+                save_project(dataset.workspace, project)
+                continue
+            _exchange(dataset, doccano, project, sendings, plan.senses)
+            link = page_link(doccano, project.remote_id or 0)
         if lines := sum(sending.state in WAITING for sending in sendings):
-            # Any other page would open on a confirmed line, which Enter would un-confirm.
-            path = f"projects/{project.remote_id}/intent-detection-and-slot-filling?page={first}"
-            waiting.append(OpenRound(word.name, f"{doccano.url}/{path}", lines, project.annotator))
+            word = dataset.word.name
+            waiting.append(OpenRound(word, link, lines, project.annotator, project.file))
     return waiting
+
+
+def bring_up_to_date(dataset: Dataset, servers: Servers) -> None:
+    """After a word has changed. It starts no server, and the change stands if none answers."""
+    plan, projects = plan_for(dataset), projects_in_use(dataset)
+    if projects and (plan.server != OWN or servers.own.url()):
+        try:
+            synchronise(dataset, servers)
+        except SenseTaggerError as error:
+            log.info("%s The rounds of %s get this change at the next `teach`.", error, dataset)

@@ -86,7 +86,7 @@ def _from_markdown(text: str) -> Iterator[Sequence[str]]:
 def _guideline(rows: Sequence[_Row]) -> Iterator[Sequence[str]]:
     yield "word", "choice", "meaning", "examples"
     yield "", "how to answer", _HOW_TO
-    for word in {row.dataset.word.name: row.dataset.word for row in rows}.values():
+    for word in {row.dataset.word.name: row.dataset.word.as_offered for row in rows}.values():
         own = (row.project for row in rows if row.dataset.word.name == word.name)
         for name, names in {k: v for project in own for k, v in project.choices.items()}.items():
             senses = [sense for sense in word.senses if sense.name in word.resolve(names)]

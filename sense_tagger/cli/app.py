@@ -60,6 +60,7 @@ LOOP, DATA, MODELS, FINDINGS, EXPLORING = "The loop", "Data", "Models", "Finding
 
 _command(LOOP, loop.pre_annotate)
 _command(LOOP, loop.teach)
+_command(LOOP, loop.withdraw)
 _command(LOOP, loop.status)
 _group(
     LOOP,

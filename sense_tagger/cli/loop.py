@@ -1,6 +1,8 @@
-"""The loop's commands: pre-annotate, teach and status."""
+"""The loop's commands: pre-annotate, teach, withdraw and status."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,19 +11,23 @@ from typer import Argument, Option
 import sense_tagger
 from sense_tagger.cli import options
 from sense_tagger.cli.output import command, emit, print_table, shortened, workspace_option
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.hints import aim_options
 from sense_tagger.report.figures import accuracy_text, count, listed, percent
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
     from sense_tagger.loop.lessons import Lesson
     from sense_tagger.loop.progress import Progress
-    from sense_tagger.workflows.status import Status
+    from sense_tagger.workflows.status import Status, WordStatus
     from sense_tagger.workflows.teach import Taught
+    from sense_tagger.workflows.withdraw import Withdrawn
 
 
-def aim_options(by: str | None, where: Sequence[str], margin: float) -> list[str]:
-    options = ["--margin", f"{margin:g}", *(["--by", by] if by else [])]
-    return options + [text for condition in where for text in ("--where", condition)]
+Watch = Annotated[
+    bool, Option("--watch", help="Keep running, and teach whenever a round is finished.")
+]
+_NOTES_SHOWN = 10
 
 
 def _show_progress(found: "Progress") -> None:
@@ -57,11 +63,14 @@ def show_rounds(
     rounds: "Sequence[OpenRound]",
     workspace: Path | None,
     progress: "Sequence[Progress]" = (),
+    watching: bool = False,
 ) -> None:
     for each in progress:
         _show_progress(each)
     if links := [each for each in rounds if each.url]:
-        _show_links(corpus, links, workspace)
+        _show_links(links, workspace)
+        if not watching:
+            print(f"Next: {command(workspace, 'teach', corpus)}")
     if any(each.file for each in rounds):
         _show_sheets(corpus, rounds, workspace)
     if not rounds or (progress and all(each.done for each in progress)):
@@ -72,23 +81,31 @@ def show_rounds(
             print(f"Next: {command(workspace, 'estimate', corpus, *asked)}")
 
 
-def _show_links(corpus: str, rounds: "Sequence[OpenRound]", workspace: Path | None) -> None:
-    from sense_tagger.annotation.doccano.page import KEYS
+def _show_links(rounds: "Sequence[OpenRound]", workspace: Path | None) -> None:
+    from sense_tagger.annotation.doccano.links import is_our_page, server_of
+    from sense_tagger.annotation.doccano.page import KEYS, STOCK_KEYS
+    from sense_tagger.workflows.server import personal_link
 
     own = sense_tagger.server_status(workspace=workspace).url
     passwords = sense_tagger.annotator_passwords(workspace)
-    for annotator in dict.fromkeys(each.annotator for each in rounds):
-        theirs = [each for each in rounds if each.annotator == annotator]
-        server = theirs[0].url.rpartition("/projects/")[0]
+    personal = personal_link(rounds, workspace)
+    for annotator, server in dict.fromkeys((x.annotator, server_of(x.url)) for x in rounds):
+        theirs = [x for x in rounds if (x.annotator, server_of(x.url)) == (annotator, server)]
+        sizes = [f"{count(each.lines, 'line')} of '{each.word}'" for each in theirs]
         # An account that was made in Doccano itself has a password that we do not know.
         known = server == own and annotator in passwords
-        password = f", password {passwords[annotator]}" if known else ""
-        print(f"1. Log in at {server}/auth as {annotator}{password}\n2. Then open:")
-        for each in theirs:
-            print(f"   {each.word} ({count(each.lines, 'line')}): {each.url}")
+        login = f"as {annotator}" + (f", password {passwords[annotator]}" if known else "")
+        if personal and server_of(personal) == server:
+            print(f"Label {listed(sizes)} at:\n  {personal}")
+        elif is_our_page(theirs[0].url):
+            print(f"Label {listed(sizes)} {login}\n  {theirs[0].url}")
+        else:
+            print(f"1. Log in at {server}/auth {login}\n2. Then open:")
+            for size, each in zip(sizes, theirs, strict=True):
+                print(f"   {size}: {each.url}")
         print()
-    print("Read the guideline first: it is behind the fourth button of the page's toolbar.")
-    print(f"Keys: {KEYS}\nNext: {command(workspace, 'teach', corpus)}")
+    for keys in dict.fromkeys(KEYS if is_our_page(each.url) else STOCK_KEYS for each in rounds):
+        print(f"Keys: {keys}")
 
 
 def pre_annotate(
@@ -110,6 +127,11 @@ def pre_annotate(
     adjudicator: options.Adjudicator = None,
     url: options.Url = None,
     model: options.Model = None,
+    watch: Watch = False,
+    browser: Annotated[
+        bool,
+        Option("--browser/--no-browser", help="At a terminal, open your lines in the browser."),
+    ] = True,
     device: options.Device = "auto",
     workspace: options.Workspace = None,
     as_json: options.Json = False,
@@ -118,6 +140,8 @@ def pre_annotate(
 
     Example: sense-tagger pre-annotate PHILO --word see -n 30
     """
+    if watch and output:
+        raise SenseTaggerError("A sheet cannot be watched; give --watch or -o, not both.")
     result = sense_tagger.pre_annotate(
         corpus,
         word,
@@ -141,8 +165,16 @@ def pre_annotate(
     emit(
         result,
         as_json,
-        lambda _: show_rounds(result.corpus, result.rounds, workspace, result.progress),
+        lambda _: show_rounds(result.corpus, result.rounds, workspace, result.progress, watch),
     )
+    if browser and sys.stdout.isatty() and not as_json:
+        from sense_tagger.workflows.server import open_page
+
+        open_page(result.rounds, workspace)
+    if watch and result.rounds:
+        words = [each.word for each in result.rounds]
+        for taught in sense_tagger.watch(result.corpus, words, device=device, workspace=workspace):
+            emit(taught, as_json, partial(_show_taught, workspace, watch))
 
 
 def _show_lesson(lesson: "Lesson") -> None:
@@ -181,6 +213,13 @@ def _show_lesson(lesson: "Lesson") -> None:
         print("  More uncertain lines have stopped paying: the model hardly changes any more.")
 
 
+def _show_taught(workspace: Path | None, watching: bool, taught: "Taught") -> None:
+    for lesson in taught.words:
+        _show_lesson(lesson)
+    print(*taught.notices, "", sep="\n")
+    show_rounds(taught.corpus, taught.rounds, workspace, taught.progress, watching)
+
+
 def teach(
     corpus: options.Corpus,
     word: options.Words = None,
@@ -191,9 +230,7 @@ def teach(
     margin: options.Margin = None,
     by: options.MarginBy = None,
     where: options.MarginWhere = None,
-    watch: Annotated[
-        bool, Option("--watch", help="Keep running, and teach whenever a round is finished.")
-    ] = False,
+    watch: Watch = False,
     review: Annotated[
         bool, Option("--review", help="Send back the labels that are most likely slips.")
     ] = False,
@@ -210,13 +247,6 @@ def teach(
 
     Example: sense-tagger teach PHILO --watch
     """
-
-    def show(taught: "Taught") -> None:
-        for lesson in taught.words:
-            _show_lesson(lesson)
-        print(*taught.notices, "", sep="\n")
-        show_rounds(taught.corpus, taught.rounds, workspace, taught.progress)
-
     run = sense_tagger.watch if watch else sense_tagger.teach
     result = run(
         corpus,
@@ -238,7 +268,39 @@ def teach(
         workspace=workspace,
     )
     for taught in result if isinstance(result, Iterator) else [result]:
-        emit(taught, as_json, show)
+        emit(taught, as_json, partial(_show_taught, workspace, watch))
+
+
+def withdraw(
+    corpus: options.Corpus,
+    word: options.Words = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take back the lines that wait. Answers given so far are kept.
+
+    Example: sense-tagger withdraw PHILO --word see
+    """
+
+    def show(found: "Withdrawn") -> None:
+        for each in found.words:
+            again = f" Their round was begun, so the next has {each.owed} of them again."
+            print(f"{each.word}: {count(each.lines, 'line')} withdrawn.{again * bool(each.owed)}")
+        if not found.words:
+            print(f"{found.corpus} has had no round.")
+        print(f"Next: {command(workspace, 'pre-annotate', found.corpus)}")
+
+    emit(sense_tagger.withdraw(corpus, word, workspace=workspace), as_json, show)
+
+
+def _show_notes(word: "WordStatus") -> None:
+    more = f", the last {_NOTES_SHOWN}; --json has all" * (len(word.notes) > _NOTES_SHOWN)
+    print(f"Notes on '{word.word}' in {word.corpus}{more}")
+    for each in word.notes[-_NOTES_SHOWN:]:
+        # An annotator's text must not be able to steer the terminal.
+        note = "".join(sign if sign.isprintable() else " " for sign in each.note)
+        print(f"{each.id}  {each.annotator}: {note}\n    {each.excerpt}")
+    print()
 
 
 def _show_status(found: "Status", workspace: Path | None) -> None:
@@ -255,6 +317,9 @@ def _show_status(found: "Status", workspace: Path | None) -> None:
         print(f"There is nothing in {found.workspace} yet.")
     told = (notice for word in found.words for notice in (*word.notices, word.stale_model))
     print(*dict.fromkeys(filter(None, told)), "", sep="\n")
+    for word in found.words:
+        if word.notes:
+            _show_notes(word)
     for step in dict.fromkeys(word.next for word in found.words) or [found.next]:
         names = dict.fromkeys(word.word for word in found.words if word.next == step)
         print(f"Next{' for ' * bool(names)}{', '.join(names)}: {step}{workspace_option(workspace)}")

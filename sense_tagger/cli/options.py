@@ -57,7 +57,7 @@ Url = Annotated[
     Option(
         "--url",
         help="A Doccano that someone else runs, with a superuser's login in DOCCANO_USERNAME and "
-        "DOCCANO_PASSWORD. Later rounds remember it.",
+        "DOCCANO_PASSWORD. Later rounds remember it, until you give --url local.",
     ),
 ]
 By = Annotated[

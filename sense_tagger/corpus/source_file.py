@@ -74,14 +74,14 @@ class Source:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file
 
     def read_bytes(self) -> bytes:
-        limits.check_size(self, self._size())
+        limits.check_size(self, self.size())
         with self.open() as file:
             return file.read()
 
     def read_text(self, encoding: str | None) -> str:
         return decode(self.read_bytes(), self, encoding)
 
-    def _size(self) -> int:
+    def size(self) -> int:
         if self.name != self.key:
             # Gzip declares no size that can be trusted. Seeking unpacks without keeping anything.
             with self.open() as file:

@@ -15,7 +15,7 @@ def _widened(line: Line, document: Document) -> Line | None:
     text, hit = document.text, (line.start, line.end)
     stretches = (*(document.body or ()), (0, len(text)))
     within = next((span for span in stretches if span[0] <= line.start < span[1]), None)
-    if not within or cut_context(text, hit, within) != (line.left, line.target, line.right):
+    if not within or cut_context(text, hit, within)[::2] != (line.left, line.right):
         return None
     first = max(within[0], line.start - REACH_CHARACTERS)
     last = min(within[1], line.end + REACH_CHARACTERS)

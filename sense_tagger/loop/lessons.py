@@ -52,7 +52,7 @@ def _corrections(dataset: Dataset, labels: Sequence[Label]) -> int:
     """A pre-label names a choice of its round, or else a sense or group in a file from `tag`."""
     word, shown = dataset.word, dict(dataset.word.senses_called)
     for project in read_projects(dataset):
-        shown |= {name: word.resolve(senses) for name, senses in project.choices.items()}
+        shown |= {name: word.as_offered.resolve(x) for name, x in project.meanings.items()}
     return sum(
         label.senses.isdisjoint(shown[label.pre_label])
         for label in labels

@@ -20,7 +20,7 @@ from sense_tagger.model.tagger import Tagger, decide, encoder_of
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import add_draw
 from sense_tagger.workspace.draws import Role
-from sense_tagger.workspace.rounds import WAITING, Kind, read_sendings
+from sense_tagger.workspace.rounds import WAITING, Kind, State, read_sendings
 from sense_tagger.workspace.sample import Sample
 
 
@@ -37,6 +37,10 @@ class NextRound:
         self.dataset, self.word, self.plan, self.tagger = dataset, word, plan, tagger
         self.lines = {line.id: line for line in dataset.lines()}
         self.sample, sendings = Sample(dataset), read_sendings(dataset)
+        # Of a withdrawn round that nobody had begun, nothing is left in the sample.
+        self._sendings = sendings = [
+            x for x in sendings if x.state != State.WITHDRAWN or x.line.id in self.sample.roles
+        ]
         self.is_first = not sendings
         self.waiting = {each.line.id for each in sendings if each.state in WAITING}
         self._picks: list[Pick] = []
@@ -133,6 +137,19 @@ class NextRound:
             requests.append(Request(size - len(ready), among))
         return owed, requests
 
+    def _sent_again(self, owed: Sequence[str]) -> list[Pick]:
+        """In their earlier order, by which an estimate tells skipped lines from unreached ones."""
+        sample, picked = self.sample, set(self._for_training)
+        withdrawn = dict.fromkeys(x.line.id for x in self._sendings if x.state == State.WITHDRAWN)
+        training = [
+            line
+            for line in withdrawn
+            if sample.roles[line] == Role.TRAINING and line in self.lines and line not in picked
+        ]
+        picks = self._picked(owed, Kind.BLIND, False) + self._picked(training, Kind.UNCERTAIN, True)
+        order = {each.line.id: place for place, each in enumerate(self._sendings)}
+        return sorted(picks, key=lambda pick: order.get(pick.line.id, len(self._sendings)))
+
     def _the_rest(self) -> tuple[Drawn, list[Pick]]:
         """In random order, so that wherever an annotator stops, what she has done is a sample."""
         sample, picked = Sample(self.dataset), {pick.line.id for pick in self._picks}
@@ -163,7 +180,7 @@ class NextRound:
         shuffled = [
             new[place] for place in generator_for(self.sample, "order").permutation(len(new))
         ]
-        self._picks = picks = self._picked(owed, Kind.BLIND, pre_labelled=False) + shuffled
+        self._picks = picks = self._sent_again(owed) + shuffled
         if plan.sheet and (picks or self._with_the_rest):
             everyone = list(dict.fromkeys([*team, *filter(None, [plan.adjudicator])]))
             check_sheet([dataset], Path(plan.sheet), everyone)

@@ -8,9 +8,11 @@ from sense_tagger.annotation.doccano.servers import OWN, Servers
 from sense_tagger.annotation.plans import keep_plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, synchronise
 from sense_tagger.loop.delivery import deliver
+from sense_tagger.loop.outlook import tell_annotators
 from sense_tagger.loop.progress import Progress
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
 from sense_tagger.workspace.store import WorkspacePath, open_workspace
@@ -55,6 +57,7 @@ def pre_annotate(
     with using_device(device), open_workspace(workspace) as store:
         datasets, servers = open_corpus(store, corpus, words, or_sample=True), Servers(store)
         found, planned = Rounds(datasets[0].corpus.name, [], []), []
+        progress: dict[Dataset, Progress] = {}
         for dataset in datasets:
             plan = plan_for(
                 dataset,
@@ -99,6 +102,9 @@ def pre_annotate(
                 planned.append((dataset, plan))
             else:
                 keep_plan(dataset, plan)
-            found.progress.append(planner.progress())
+            progress[dataset] = planner.progress()
         found.rounds.extend(deliver(planned, servers))
+        for dataset, reached in progress.items():
+            tell_annotators(dataset, servers, reached)
+            found.progress.append(reached)
         return found

@@ -1,9 +1,9 @@
 """`status`: where each corpus and word stands. It reads the store alone, so it is instant."""
 
-import shlex
 from contextlib import closing
 from dataclasses import dataclass
 
+from sense_tagger.hints import quoted
 from sense_tagger.workspace.corpora import PHILO, known_corpora, resolve_corpus
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.index import corpus_size
@@ -13,14 +13,28 @@ from sense_tagger.workspace.notices import notices
 from sense_tagger.workspace.rounds import (
     SHEET,
     WAITING,
+    State,
     count_states,
     read_lessons,
+    read_notes,
     read_projects,
     read_sendings,
 )
 from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.staleness import stale_model_notice
 from sense_tagger.workspace.store import Workspace, WorkspacePath
+
+_EXCERPT = 50
+
+
+@dataclass(frozen=True)
+class LineNote:
+    """What an annotator wrote on a line, as of the last pull."""
+
+    id: str
+    annotator: str
+    note: str
+    excerpt: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +51,7 @@ class WordStatus:
     model: str | None
     next: str
     notices: list[str]
+    notes: list[LineNote]
     # What to do, if the model in use has not learned today's labels.
     stale_model: str | None
 
@@ -50,14 +65,14 @@ class Status:
 
 def _next_step(sample: Sample, lines: int) -> str:
     dataset = sample.dataset
-    name, sendings = shlex.quote(dataset.corpus.name), read_sendings(dataset)
+    name, sendings = quoted(dataset.corpus.name), read_sendings(dataset)
     projects = {project.id: project for project in read_projects(dataset)}
     waiting = [projects[each.project] for each in sendings if each.state in WAITING]
     if file := next((p.file for p in waiting if p.server == SHEET and p.file), None):
-        return f"fill in the sheet, then: sense-tagger labels import {name} {shlex.quote(file)}"
+        return f"fill in the sheet, then: sense-tagger labels import {name} {quoted(file)}"
     if waiting:
         return f"label in Doccano, then: sense-tagger teach {name}"
-    if sendings:
+    if sendings and sendings[-1].state != State.WITHDRAWN:
         lessons = read_lessons(dataset)
         untaught = read_labels(dataset, after=lessons[-1]["last_label"] if lessons else 0)
         return f"sense-tagger {'teach' if untaught else 'estimate'} {name}"
@@ -78,6 +93,10 @@ def _word_status(dataset: Dataset, lines: int) -> WordStatus:
         waiting=sum(waiting),
         model=model_in_use(dataset.workspace, dataset.word, dataset.corpus.is_sample),
         next=_next_step(sample, lines),
+        notes=[
+            LineNote(line.id, annotator, text, line.marked(_EXCERPT, _EXCERPT))
+            for line, annotator, text in read_notes(dataset)
+        ],
         notices=notices(dataset),
         stale_model=stale_model_notice(dataset),
     )
@@ -93,5 +112,5 @@ def status(corpus: str | None = None, *, workspace: WorkspacePath = None) -> Sta
             for name, lines in corpus_size(store, each).lines.items()
             if name in words
         ]
-    first = f"sense-tagger pre-annotate {shlex.quote(corpus or PHILO)}"
+    first = f"sense-tagger pre-annotate {quoted(corpus or PHILO)}"
     return Status(str(store.folder), rows, rows[-1].next if rows else first)

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sense_tagger.annotation.doccano.client import DoccanoError
+from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
+from sense_tagger.annotation.doccano.heartbeat import Heartbeat
 from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.plans import keep_plan, plan_for
-from sense_tagger.annotation.rounds import OpenRound, synchronise
+from sense_tagger.annotation.rounds import OpenRound, projects_in_use, synchronise
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.loop.delivery import deliver, later_sheet
 from sense_tagger.loop.lessons import Lesson, learn
 from sense_tagger.loop.next_round import NextRound
+from sense_tagger.loop.outlook import tell_annotators
 from sense_tagger.loop.planning import Planner
 from sense_tagger.loop.progress import Progress
 from sense_tagger.loop.second_looks import disputes, doubted_labels
@@ -114,18 +116,26 @@ def teach(
             taught.words.append(lesson)
             taught.progress.append(planner.progress())
         taught.rounds.extend(deliver(planned, servers))
+        for dataset, progress in zip(datasets, taught.progress, strict=True):
+            tell_annotators(dataset, servers, progress)
         taught.notices.extend(notice for dataset in datasets for notice in notices(dataset))
         return taught
 
 
-def _has_moved(dataset: Dataset, servers: Servers, seen: dict[int, Any]) -> bool:
-    """A cheap look at Doccano's own counts, which spares pulling every two seconds."""
-    server = plan_for(dataset).server
-    projects = [project for project in read_projects(dataset) if project.server == server]
-    before = dict(seen)
-    for project in projects:
-        seen[project.id] = servers.connect(project.server).progress(project.remote_id)
-    return seen != before or not projects
+def _has_moved(dataset: Dataset, servers: Servers, seen: dict[str, Any]) -> bool:
+    """A cheap look at the word and at Doccano's own counts, which spares pulling all the time."""
+    server, before = plan_for(dataset).server, seen.get(dataset.word.name)
+    counts = [servers.connect(server).progress(remote) for remote in projects_in_use(dataset)]
+    seen[dataset.word.name] = (dataset.word, counts)
+    return (dataset.word, counts) != before or not counts
+
+
+def _watched(datasets: Sequence[Dataset], servers: Servers) -> dict[Doccano, list[int]]:
+    projects: dict[Doccano, list[int]] = {}
+    for dataset in datasets:
+        for remote, project in projects_in_use(dataset).items():
+            projects.setdefault(servers.connect(project.server), []).append(remote)
+    return projects
 
 
 def watch(
@@ -141,21 +151,27 @@ def watch(
         # A wrong password should end the command here; later faults are waited out.
         for dataset in datasets:
             synchronise(dataset, servers)
-    log.info("Watching %s for finished rounds. Ctrl-C stops.", datasets[0].corpus.name)
-    seen: dict[int, Any] = {}
-    while datasets:
-        try:
-            for dataset in list(datasets):
+    found, names = datasets[0].corpus, [dataset.word.name for dataset in datasets]
+    log.info("Watching %s for finished rounds. Ctrl-C stops.", found.name)
+    seen: dict[str, Any] = {}
+    with Heartbeat() as heartbeat:
+        while names:
+            try:
                 with open_workspace(workspace) as store:
-                    now = replace(dataset, workspace=store)
-                    finished = _has_moved(now, servers, seen) and not synchronise(now, servers)
-                if finished:
-                    yield (taught := teach(*dataset.key, workspace=workspace, **options))
+                    datasets = [Dataset(store, found, word) for word in store.words(names)]
+                    heartbeat.cover(_watched(datasets, servers))
+                    finished = [
+                        each.word.name
+                        for each in datasets
+                        if _has_moved(each, servers, seen) and not synchronise(each, servers)
+                    ]
+                for name in finished:
+                    yield (taught := teach(found.name, name, workspace=workspace, **options))
                     if not taught.rounds:
-                        datasets.remove(dataset)
-        except DoccanoError as error:
-            log.info("%s Still watching.", error)
-            seen.clear()
-            servers.disconnect()
-            time.sleep(4 * _POLL_SECONDS)
-        time.sleep(_POLL_SECONDS)
+                        names.remove(name)
+            except DoccanoError as error:
+                log.info("%s Still watching.", error)
+                seen.clear()
+                servers.disconnect()
+                time.sleep(4 * _POLL_SECONDS)
+            time.sleep(_POLL_SECONDS if names else 0)

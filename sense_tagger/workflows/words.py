@@ -11,6 +11,7 @@ from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
 from sense_tagger.words import Sense, Word
 from sense_tagger.workspace import word_edits
+from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.models import model_in_use
 from sense_tagger.workspace.opening import WordNames
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
@@ -105,6 +106,13 @@ def add_word(
             word = _with_encoder(word, encoder)
         if word != known:
             save_word(store, word)
+            # Imported here so that listing words loads no client for Doccano.
+            from sense_tagger.annotation.doccano.servers import Servers
+            from sense_tagger.annotation.rounds import bring_up_to_date
+
+            for dataset in datasets_of(store, word):
+                bring_up_to_date(dataset, Servers(store))
+                word = dataset.word
         if not known and len(word.forms) == 1 and not forms:
             log.info("No other form of '%s' is proposed; give any that it has with --form.", name)
         if examples or encoder:

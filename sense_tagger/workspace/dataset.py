@@ -12,10 +12,11 @@ from sense_tagger.workspace.index import corpus_size, find_line, read_lines
 from sense_tagger.workspace.store import Workspace
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Dataset:
     workspace: Workspace
     corpus: Corpus
+    # A pull replaces this when an answer gives the word a sense: see `Word.as_offered`.
     word: Word
 
     def __str__(self) -> str:

@@ -38,6 +38,12 @@ def add_draw(dataset: Dataset, draw: Draw, lines: Sequence[str], frame: "np.ndar
         dataset.select(sql, json.dumps(record), pack_frame(stored))
 
 
+def drop_last_draws(dataset: Dataset, count: int) -> None:
+    """Only for draws that nobody has begun, on which no figure and no later draw rests."""
+    last = f"SELECT id FROM draws WHERE {_OWN} ORDER BY id DESC LIMIT ?"
+    dataset.select(f"DELETE FROM draws WHERE id IN ({last})", count)
+
+
 def read_draws(dataset: Dataset) -> list[Draw]:
     """Oldest first."""
     rows = dataset.select(f"SELECT record FROM draws WHERE {_OWN} ORDER BY id")

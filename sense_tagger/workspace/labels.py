@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sense_tagger.lines import HUMAN, Label, Line, now
+from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.store import Workspace, pack_line, unpack_line
@@ -97,16 +98,43 @@ def label_in_force(history: Sequence[Label]) -> Label | None:
     return replace(decided[-1], senses=shared) if shared else None
 
 
+def _keeping_agreement(word: Word, history: Sequence[Label], found: Label | None) -> Label | None:
+    """An adjudicator's *unsure* leaves the senses, or the group, that the annotators agreed on."""
+    if not found or found.senses or not any(x.settles and x.origin == HUMAN for x in history):
+        return found
+    earlier = decisions([x for x in history if x.origin == HUMAN and not x.settles] or [found])
+    if len(earlier) < 2:
+        return found
+    senses = [label.senses for label in earlier]
+    kept = replace(
+        earlier[-1], senses=frozenset.intersection(*senses) or frozenset().union(*senses)
+    )
+    # What spans groups would be sent to her again and again, as too coarse.
+    return kept if len({word.group_of[name] for name in word.senses_possible(kept)}) == 1 else found
+
+
 @dataclass(frozen=True)
 class Labelling:
     """The labels of one word in one corpus. Every mapping here is by line id."""
 
+    word: Word
     history: dict[str, list[Label]]
 
     @cached_property
     def in_force(self) -> dict[str, Label]:
-        outcomes = {line: label_in_force(labels) for line, labels in self.history.items()}
+        outcomes = {
+            line: _keeping_agreement(self.word, labels, label_in_force(labels))
+            for line, labels in self.history.items()
+        }
         return {line: label for line, label in outcomes.items() if label}
+
+    def source_of(self, line: str) -> Label | None:
+        """The one stored label that stands for the line's label in force."""
+        if not (found := self.in_force.get(line)):
+            return None
+        history = self.history[line]
+        own = [each for each in history if replace(each, senses=found.senses) == found]
+        return next((x for x in decisions(history) if x.senses == found.senses), own[-1])
 
     @cached_property
     def disputed(self) -> list[str]:
@@ -126,4 +154,4 @@ def read_labelling(dataset: Dataset) -> Labelling:
     history = defaultdict(list)
     for label in read_labels(dataset):
         history[label.line.id].append(label)
-    return Labelling(dict(history))
+    return Labelling(dataset.word, dict(history))

@@ -130,9 +130,20 @@ class Sample:
         return {line for progress in self._progress for line in progress.reached}
 
     @cached_property
+    def draws_not_begun(self) -> int:
+        """How many of the latest draws nobody has begun."""
+        begun = (n for n, each in enumerate(self._progress, 1) if each.begun)
+        return len(self.draws) - max(begun, default=0)
+
+    def owes(self, line: str) -> bool:
+        """Whether an estimate lacks this line's answer, which no other line's can replace."""
+        has_part = self.roles.get(line) in (Role.BLIND, Role.TRAINING) or line in self.reached
+        return has_part and line not in self.labelling.people
+
+    @cached_property
     def _roles_in_force(self) -> dict[str, Role]:
         """Until somebody begins a round, the lines that it took for training are as they were."""
-        begun = max((n for n, each in enumerate(self._progress, 1) if each.begun), default=0)
+        begun = len(self.draws) - self.draws_not_begun
         waiting = (Draw(draw.kind, draw.taken) for draw in self.draws[begun:])
         return _roles([*self.draws[:begun], *waiting])
 

@@ -26,3 +26,10 @@ def save_word(workspace: Workspace, word: Word) -> Path:
     with written_whole(path) as draft:
         draft.write_text(tomli_w.dumps(word.to_dict(), multiline_strings=True), encoding="utf-8")
     return path
+
+
+def save_as_offered(workspace: Workspace, word: Word) -> Word:
+    """Before a label "not this word" is stored, the word needs a sense for it."""
+    if word.as_offered != word:
+        save_word(workspace, word.as_offered)
+    return word.as_offered

@@ -1,6 +1,8 @@
 """The link that leads an annotator to her first waiting line."""
 
 import html
+import os
+import sys
 import webbrowser
 
 from sense_tagger.annotation.doccano.client import Doccano
@@ -37,13 +39,18 @@ def lone_login(server: LocalServer, link: str, annotator: str) -> str | None:
     return None
 
 
-def open_in_browser(server: LocalServer, link: str) -> bool:
+def open_in_browser(server: LocalServer, link: str) -> None:
+    # With no desktop, Python would start a text browser in this terminal.
+    has_desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if sys.platform == "linux" and not has_desktop:
+        return
     if "#" not in link:
-        return webbrowser.open(link)
+        webbrowser.open(link)
+        return
     # By way of a private file, since every user of the machine can read a browser's command line.
     forwarder = server.home / "open.html"
     with written_whole(forwarder) as draft:
         draft.touch(mode=0o600)
         refresh = f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">'
         draft.write_text(f"<!doctype html>{refresh}", encoding="utf-8")
-    return webbrowser.open(forwarder.resolve().as_uri())
+    webbrowser.open(forwarder.resolve().as_uri())

@@ -29,4 +29,7 @@ def move_to(dataset: Dataset, server: str) -> None:
         for project in moved:
             project.server = server
             save_project(workspace, project)
+        if server == OWN and not moved:
+            # The accounts of the other server are not known here.
+            plan |= {"annotators": [], "adjudicator": None}
         save_plan(dataset, plan | {"server": server})

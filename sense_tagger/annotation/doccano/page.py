@@ -3,16 +3,22 @@
 import html
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
 from markdown_it import MarkdownIt
 
 from sense_tagger.lines import UNSURE, Line
-from sense_tagger.words import Choice, Word
+from sense_tagger.words import Word
 
-KEYS = "A label's number chooses it, Enter confirms the line, and the right arrow goes on."
+KEYS = (
+    "A choice's key answers, Enter accepts a suggestion, Backspace goes back, ? is the guideline."
+)
+STOCK_KEYS = (
+    "Unless the right label is ticked already, press its key. Then Enter confirms the line and "
+    "goes on. Leave the arrow keys alone, as they skip lines."
+)
 # The Okabe and Ito palette, which colour-blind readers can tell apart, less its black and yellow.
 _COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#d55e00", "#cc79a7", "#e69f00")
 _HOTKEYS = "123456789" + ascii_lowercase
@@ -22,16 +28,23 @@ _CONCORDANCE_SIDE = 400
 _SOURCE = ("title", "author", "year")
 
 
-def label_text(choice: Choice) -> str:
-    """The guideline is hidden in a dialog, so a label has to explain itself."""
-    room = max(_LABEL_WIDTH - len(choice.name), 20)
-    meaning = textwrap.shorten(choice.meaning, room, placeholder=" …", break_on_hyphens=False)
-    return (f"{choice.name}: {meaning}" if meaning else choice.name)[:100]
+def _meaning(word: Word, senses: Collection[str]) -> str:
+    choices = (*word.as_offered.choices(), *word.as_offered.choices(fine=True))
+    return next((choice.meaning for choice in choices if choice.senses == set(senses)), "")
 
 
-def label_type(text: str, place: int, unsure: bool) -> dict[str, str | None]:
-    key = "0" if unsure else _HOTKEYS[place : place + 1] or None
-    colour = "#757575" if unsure else _COLOURS[place % len(_COLOURS)]
+def label_text(word: Word, name: str, senses: Collection[str]) -> str:
+    """Doccano's own page hides the guideline in a dialog, so a label has to explain itself."""
+    room = max(_LABEL_WIDTH - len(name), 20)
+    short = textwrap.shorten(_meaning(word, senses), room, placeholder=" …", break_on_hyphens=False)
+    return (f"{name}: {short}" if short else name)[:100]
+
+
+def label_type(text: str, others: Sequence[Mapping[str, Any]], unsure: bool) -> dict[str, Any]:
+    """It takes the first free key, since annotators' fingers have learned those of the others."""
+    taken = {each["suffix_key"] for each in others}
+    key = next((key for key in ("0" if unsure else _HOTKEYS) if key not in taken), None)
+    colour = "#757575" if unsure else _COLOURS[len(others) % len(_COLOURS)]
     return {"text": text, "suffix_key": key, "background_color": colour}
 
 
@@ -49,13 +62,13 @@ def guideline(word: Word) -> str:
     """Markdown. The word's own guideline may use Markdown too, but no HTML."""
     rows = (
         f"| {' | '.join(map(_cell, (s.name, s.group, s.meaning, ' '.join(s.examples))))} |"
-        for s in word.senses
+        for s in word.as_offered.senses
     )
     return "\n".join(
         [
             f"## The senses of *{_cell(word.name)}*\n",
-            f"{KEYS} The key of the label that is already chosen removes it. Some lines come with "
-            f"no label, on purpose: choose one, then press Enter. Key 0 is *{UNSURE}*.\n",
+            f"{STOCK_KEYS} The key of the ticked label removes it. Some lines come with no label, "
+            f"on purpose. Key 0 is *{UNSURE}*.\n",
             "| sense | group | meaning | example |\n|---|---|---|---|",
             *rows,
             "",
@@ -70,7 +83,7 @@ def guideline_html(word: Word) -> str:
 
 
 def choice_buttons(
-    word: Word, choices: Sequence[Choice], label_types: Mapping[str, Mapping[str, Any]]
+    word: Word, choices: Mapping[str, Sequence[str]], label_types: Mapping[str, Mapping[str, Any]]
 ) -> list[dict[str, Any]]:
     """For our page. `label_types` has Doccano's label of each choice, whose key stays the same."""
     # Doccano has no keys beyond the digits and letters, but our page also knows them with Shift.
@@ -81,16 +94,16 @@ def choice_buttons(
             "label": label["id"],
             "key": label["suffix_key"] or shifted.get(label["id"]),
             "colour": label["background_color"],
-            "name": choice.name,
-            "meaning": choice.meaning,
+            "name": name,
+            "meaning": _meaning(word, senses),
             "senses": [
                 {"name": sense.name, "meaning": sense.meaning, "examples": sense.examples}
-                for sense in word.senses
-                if sense.name in choice.senses
+                for sense in word.as_offered.senses
+                if sense.name in senses
             ],
         }
-        for choice in choices
-        if (label := label_types.get(choice.name))
+        for name, senses in choices.items()
+        if (label := label_types.get(name))
     ]
 
 

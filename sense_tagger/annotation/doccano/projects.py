@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sense_tagger.annotation.doccano import page
 from sense_tagger.annotation.doccano.client import PROJECT_TYPE, Doccano, DoccanoError
-from sense_tagger.words import Choice, Word
-from sense_tagger.workspace.rounds import Project, Sending, save_project
+from sense_tagger.words import Word
+from sense_tagger.workspace.rounds import Project, Sending
 from sense_tagger.workspace.store import Workspace
 
 TARGET = "target"
@@ -57,30 +57,33 @@ def _find_or_create(workspace: Workspace, doccano: Doccano, project: Project) ->
     return doccano.post("v1/projects", json=settings)["id"]
 
 
-def prepare_project(workspace: Workspace, doccano: Doccano, project: Project, word: Word) -> int:
-    """Give the project its labels, its annotator and today's guideline. Returns Doccano's id."""
+def _prepare_labels(doccano: Doccano, remote: int, project: Project, word: Word) -> None:
+    path, types = f"v1/projects/{remote}/category-types", doccano.get_category_type_list(remote)
+    texts = {name: page.label_text(word, name, senses) for name, senses in project.choices.items()}
+    # Labels that an interrupted command made are known by their text alone.
+    by_text = {text: name for name, text in (*project.texts.items(), *texts.items())}
+    present = {
+        project.categories.get(str(each["id"]), by_text.get(each["text"])): each for each in types
+    }
+    for name, text in texts.items():
+        if not (label := present.get(name)):
+            unsure = not project.choices[name]
+            types.append(label := doccano.post(path, json=page.label_type(text, types, unsure)))
+        # A text that someone has rewritten in Doccano is left as it is.
+        elif label["text"] == project.texts.get(name) and all(x["text"] != text for x in types):
+            doccano.session.patch(f"{doccano.baseurl}{path}/{label['id']}", json={"text": text})
+            label["text"] = text
+        if label["text"] == text or name not in project.texts:
+            project.texts[name] = text
+        project.categories[str(label["id"])] = name
+
+
+def prepare_project(workspace: Workspace, doccano: Doccano, project: Project, word: Word) -> None:
+    """Give the project its labels, its annotator and today's guideline. The caller saves it."""
     remote = project.remote_id or _find_or_create(workspace, doccano, project)
     path = f"v1/projects/{remote}"
     doccano.update_project(remote, guideline=page.guideline(word))
-    types = doccano.get_category_type_list(remote)
-    meanings = {each.name: each.meaning for fine in (True, False) for each in word.choices(fine)}
-    for name, senses in project.choices.items():
-        choice = Choice(name, meanings.get(name, ""), frozenset(senses))
-        project.texts.setdefault(name, page.label_text(choice))
-    # Labels that an interrupted command made are known by their text alone.
-    by_text = {text: name for name, text in project.texts.items()}
-    present = {
-        project.categories.get(str(each["id"]), by_text.get(each["text"])): each["id"]
-        for each in types
-    }
-    keys_taken = {each["suffix_key"] for each in types}
-    for place, (name, senses) in enumerate(project.choices.items()):
-        if name not in present:
-            label = page.label_type(project.texts[name], place, unsure=not senses)
-            if label["suffix_key"] in keys_taken:
-                label["suffix_key"] = None
-            present[name] = doccano.post(f"{path}/category-types", json=label)["id"]
-        project.categories[str(present[name])] = name
+    _prepare_labels(doccano, remote, project, word)
     if TARGET not in (each["text"] for each in doccano.get(f"{path}/span-types")):
         doccano.post(f"{path}/span-types", json={"text": TARGET, "background_color": "#d55e00"})
     if project.annotator not in (member["username"] for member in doccano.get(f"{path}/members")):
@@ -89,8 +92,6 @@ def prepare_project(workspace: Workspace, doccano: Doccano, project: Project, wo
             f"{path}/members", json={"user": doccano.user_id(project.annotator), "role": role}
         )
     project.remote_id = remote
-    save_project(workspace, project)
-    return remote
 
 
 def our_label_names(doccano: Doccano, project: Project) -> dict[str, str]:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from sense_tagger.annotation.doccano.client import Doccano
+from sense_tagger.annotation.doccano.plug_in import delete_unconfirmed
 from sense_tagger.annotation.doccano.projects import our_label_names, still_exists
 from sense_tagger.corpus.labelling_tools import underline
 from sense_tagger.lines import Label, now
+from sense_tagger.words import OTHER_WORD
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.labels import add_labels
 from sense_tagger.workspace.rounds import (
     WAITING,
@@ -18,6 +21,7 @@ from sense_tagger.workspace.rounds import (
     save_sendings,
 )
 from sense_tagger.workspace.store import Workspace
+from sense_tagger.workspace.word_files import save_as_offered
 
 Row = dict[str, Any]
 
@@ -44,7 +48,7 @@ def _label(
     changed = sending.state == State.ANSWERED
     return Label(
         sending.line,
-        frozenset(project.choices[sending.answer or ""]),
+        frozenset(project.meanings[sending.answer or ""]),
         annotator or project.annotator,
         time=now() if changed or not states else f"{states[0]['confirmed_at'][:19]}+00:00",
         guideline=sending.guideline,
@@ -61,7 +65,7 @@ def _is_intact(sending: Sending, row: Row) -> bool:
     return row["text"] == sending.text and (any(on_target) or not on_target)
 
 
-def _notice(project: Project, names: dict[str, str], strangers: int) -> str:
+def _notice(project: Project, names: dict[str, str], strangers: int, unconfirmed: int) -> str:
     told = [
         f"A label was renamed in Doccano, from '{project.texts[ours]}' to '{shown}'; it keeps its "
         "first meaning."
@@ -73,16 +77,22 @@ def _notice(project: Project, names: dict[str, str], strangers: int) -> str:
             "Lines in Doccano that this workspace did not send, and takes no label from: "
             f"{strangers}. If a copy of it sent them, run `teach` there."
         )
+    if unconfirmed:
+        told.append(
+            f"Lines whose answer {project.annotator} changed, but which are not confirmed: "
+            f"{unconfirmed}. The earlier answer stays in force until they are confirmed again."
+        )
     return " ".join(told)
 
 
 def pull_project(
-    workspace: Workspace, doccano: Doccano, project: Project, sendings: Sequence[Sending]
-) -> int:
-    """Store new and changed decisions. Returns the page of the first line that waits."""
+    dataset: Dataset, doccano: Doccano, project: Project, sendings: Sequence[Sending]
+) -> None:
+    """Store notes and new or changed decisions, and delete copies and withdrawn lines."""
+    workspace = dataset.workspace
     if not still_exists(workspace, doccano, project, sendings):
         _give_up(workspace, project, sendings)
-        return 1
+        return
     # A project that was given up comes back when its server is restored from a backup.
     project.deleted = False
     assert project.remote_id is not None
@@ -98,7 +108,7 @@ def pull_project(
     def has_our_label(row: Row) -> bool:
         return len(row["cats"]) == 1 and row["cats"][0] in names
 
-    labels, spare = [], []
+    labels, spare, changed = [], [], 0
     for sending in sendings:
         same = [row for row in copies[sending.key] if _is_intact(sending, row)]
         done = [confirmed[row["id"]] for row in same if row["id"] in confirmed]
@@ -107,11 +117,17 @@ def pull_project(
             (r for r in same if r["id"] not in confirmed), key=lambda r: not r["entities"]
         )
         spare += [row["id"] for row in (unconfirmed if done else unconfirmed[1:])]
+        if same:
+            sending.note = "\n".join(note for row in same for note in row["Comments"])
+        if sending.answer and not done:
+            changed += any(has_our_label(r) and names[r["cats"][0]] != sending.answer for r in same)
         if decided := list(filter(has_our_label, done)):
             if (answer := names[decided[-1]["cats"][0]]) != sending.answer:
                 sending.answer = answer
                 labels.append(_label(doccano, project, sending, decided[-1], users))
             sending.state = State.ANSWERED
+        elif sending.state == State.WITHDRAWN:
+            spare += [row["id"] for row in copies[sending.key] if row["id"] not in confirmed]
         elif not same and sending.state != State.PENDING:
             sending.state = State.EDITED if copies[sending.key] else State.DELETED
         # Both exports must agree, as a line that is confirmed during one comes without its label.
@@ -121,14 +137,15 @@ def pull_project(
             sending.state = State.ANSWERED if sending.answer else State.OPEN
 
     keys = {sending.key for sending in sendings}
-    project.notice = _notice(project, names, sum(row.get("key") not in keys for row in rows))
+    strangers = sum(row.get("key") not in keys for row in rows)
+    project.notice = _notice(project, names, strangers, changed)
+    if any(OTHER_WORD in label.senses for label in labels):
+        dataset.word = save_as_offered(workspace, dataset.word)
     with workspace.transaction():
         add_labels(workspace, project.corpus, labels)
         save_sendings(workspace, sendings)
         save_project(workspace, project)
-    doccano.delete_examples(project.remote_id, spare)
-
-    waiting = {sending.key for sending in sendings if sending.state in WAITING}
-    kept = [row for row in rows if row["id"] not in spare]
-    pages = (page for page, row in enumerate(kept, 1) if row.get("key") in waiting)
-    return next(pages, len(kept) + 1)
+    if spare and doccano.has_plug_in:
+        delete_unconfirmed(doccano, project.remote_id, spare)
+    else:
+        doccano.delete_examples(project.remote_id, spare)

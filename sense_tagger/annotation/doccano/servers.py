@@ -19,11 +19,14 @@ OWN = ""
 
 
 def server_address(url: str) -> str:
+    if url.strip().lower() == "local":
+        return OWN
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
         raise SenseTaggerError(
             "--url takes an address such as https://doccano.example.org, with the login in "
-            "DOCCANO_USERNAME and DOCCANO_PASSWORD and not in the address."
+            "DOCCANO_USERNAME and DOCCANO_PASSWORD and not in the address; or 'local', for the "
+            "workspace's own Doccano."
         )
     return f"{parts.scheme}://{parts.netloc}{parts.path}".rstrip("/")
 

@@ -44,12 +44,13 @@ class MeView(Me):
 
 class PageView(Publishing):
     def post(self, request: Request, project_id: int) -> Response:
-        """Replies with the keys of the lines that have no passage yet."""
+        """Replies with the keys of the lines that have no passage yet. It keeps its outlook."""
         get_object_or_404(Project, pk=project_id)
         fields = {key: request.data[key] for key in ("annotator", "word", "choices", "guideline")}
         # Not update_or_create, whose transaction begins with a read that SQLite may not upgrade.
         if not Page.objects.filter(pk=project_id).update(**fields):
-            Page.objects.bulk_create([Page(project_id, **fields)], ignore_conflicts=True)
+            page = Page(project_id, **fields, outlook=request.data["outlook"])
+            Page.objects.bulk_create([page], ignore_conflicts=True)
         return Response([key for _, key in _without_passage(project_id)])
 
 

@@ -46,7 +46,9 @@ function explanation(choice) {
     element(
       "div",
       {},
-      choice.senses.length > 1 || !choice.name.startsWith(name) ? element("b", {}, `${name}: `) : "",
+      choice.senses.length > 1 || !choice.name.startsWith(name)
+        ? element("b", {}, `${name}: `)
+        : "",
       `${meaning} `,
       element("i", {}, examples.join(" ")),
     ),
@@ -66,7 +68,9 @@ export function guideline({ word, choices, guideline: html }) {
   const advice = element("div", { innerHTML: html });
   // The advice speaks of senses, of which one choice may stand for several.
   for (const code of advice.querySelectorAll("code")) {
-    const choice = choices.find(({ senses }) => senses.some(({ name }) => name === code.textContent));
+    const choice = choices.find(({ senses }) =>
+      senses.some(({ name }) => name === code.textContent),
+    );
     if (choice) code.prepend(keyOf(choice));
   }
   return [

@@ -16,10 +16,12 @@ const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}]/u;
 function rowStarts(text, lastWidth, width, most) {
   const breaks = [0, ...[...text.matchAll(BREAK)].map((found) => found.index + found[0].length)];
   const starts = [];
-  for (let end = text.length; starts.length < most && (end > 0 || !starts.length); ) {
+  for (let end = text.length; starts.length < most && (end > 0 || !starts.length);) {
     const room = starts.length ? width : lastWidth;
     const before = breaks.filter((at) => at < end);
-    const tooLong = before.findLastIndex((at) => ruler.measureText(text.slice(at, end)).width > room);
+    const tooLong = before.findLastIndex(
+      (at) => ruler.measureText(text.slice(at, end)).width > room,
+    );
     // A word too long for the target's own row goes above it. Elsewhere it has to be cut off.
     end = before[tooLong + 1] ?? (starts.length ? before.at(-1) : end);
     starts.push(end);

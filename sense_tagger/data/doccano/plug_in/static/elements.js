@@ -8,7 +8,8 @@ export function element(tag, properties, ...children) {
 
 export const kbd = (name) => element("kbd", {}, name);
 
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 // Rebuilding what has not changed would drop a selection, or a click that is half done.
 const drawnFrom = new WeakMap();

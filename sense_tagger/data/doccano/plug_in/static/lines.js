@@ -4,7 +4,7 @@ const FIELDS = ["answer", "note"];
 const isWaiting = (line) => line.answer === null;
 
 export class Lines {
-  // Those that were answered when they were first seen come first. The rest keep the server's order.
+  // Those that were answered when first seen come first. The rest keep the server's order.
   all = [];
   // At `all.length` she is past the last line.
   place = 0;
@@ -55,7 +55,10 @@ export class Lines {
     const now = Date.now() + this.#clockOffset;
     this.#lastStamp = Math.max(now, this.#lastStamp + 1, line.stamps[field] + 1);
     const change = { line: line.uuid, stamp: this.#lastStamp, [field]: value };
-    this.#apply(this.all.find(({ uuid }) => uuid === line.uuid), change);
+    this.#apply(
+      this.all.find(({ uuid }) => uuid === line.uuid),
+      change,
+    );
     this.#changes.push(change);
     return change;
   }

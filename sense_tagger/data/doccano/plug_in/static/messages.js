@@ -23,7 +23,8 @@ export function savingText({ unsaved, trouble }) {
 
 export function remainingText({ lines, project }) {
   const [waiting, later] = [lines.waiting.length, project.outlook.later];
-  if (later) return `About ${count(Math.max(10, Math.round((waiting + later) / 10) * 10), "line")} to go`;
+  if (later)
+    return `About ${count(Math.max(10, Math.round((waiting + later) / 10) * 10), "line")} to go`;
   return waiting ? `${count(waiting, "line")} waiting` : "";
 }
 
@@ -43,7 +44,10 @@ export const nextProject = (project) => project.others.find((other) => other.wai
 
 export function endingMessage({ project, unsaved }) {
   if (unsaved.length) {
-    return [heading("That was the last line"), paragraph("Keep this page open until all is saved.")];
+    return [
+      heading("That was the last line"),
+      paragraph("Keep this page open until all is saved."),
+    ];
   }
   const { done, command } = project.outlook;
   const next = nextProject(project);
@@ -55,9 +59,13 @@ export function endingMessage({ project, unsaved }) {
       button("accept", kbd("Enter"), " Go on"),
     ];
   }
-  const run = command ? element("pre", {}, command) : "";
+  const run = element("pre", {}, command);
   if (done) {
-    return [heading("The work is done"), paragraph("No more lines are needed. For the figures:"), run];
+    return [
+      heading("The work is done"),
+      paragraph("No more lines are needed. For the figures:"),
+      run,
+    ];
   }
   if (project.watched) {
     const when = project.outlook.team ? "once everyone has finished" : "by itself";
@@ -66,6 +74,6 @@ export function endingMessage({ project, unsaved }) {
   return [
     heading("This round is finished"),
     paragraph("The next will appear here once you, or whoever sent you the link, have run:"),
-    run || element("pre", {}, "sense-tagger teach"),
+    run,
   ];
 }

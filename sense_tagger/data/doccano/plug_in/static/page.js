@@ -47,7 +47,8 @@ export function openPage(host, projectId, lineId, { goToProject, goToLogin }) {
     },
     back: () => lines.back(),
     forward() {
-      if (view.line && !lines.canGoForward) view.hint = "Answer this line first. Unsure is an answer.";
+      if (view.line && !lines.canGoForward)
+        view.hint = "Answer this line first. Unsure is an answer.";
       lines.forward();
     },
     resume: () => lines.resume(),

@@ -12,6 +12,7 @@ const BEHIND = 20;
 const AHEAD = 100;
 const REFRESH_MS = { working: 5000, waiting: 1000 };
 const RETRY_MS = 1000;
+const LOGIN_MS = 10000;
 
 export class Session {
   lines = new Lines();
@@ -27,6 +28,7 @@ export class Session {
   #path;
   #onChange;
   #refreshedAt = -Infinity;
+  #loggedInAt = -Infinity;
   #isClosed = false;
   #wake = () => {};
 
@@ -65,15 +67,19 @@ export class Session {
         await this.#step();
         this.trouble = null;
       } catch (error) {
-        if (needsLogin(error) && this.trouble !== "login" && (await logInByLink())) {
-          await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-          continue;
-        }
+        if (needsLogin(error) && (await this.#logInAgain())) continue;
         this.trouble = needsLogin(error) ? "login" : error.status === 404 ? "denied" : "offline";
       }
       if (!this.#isClosed) this.#onChange();
       if (this.trouble || !this.unsaved.length) await this.#rest();
     }
+  }
+
+  // Not at every failure, so that a login which does not help is reported, and not repeated unseen.
+  async #logInAgain() {
+    if (performance.now() - this.#loggedInAt < LOGIN_MS) return false;
+    this.#loggedInAt = performance.now();
+    return logInByLink();
   }
 
   #rest() {
