@@ -29,7 +29,8 @@ OFFERED, DRAWS = "offered", "draws"
 LICENSED = "licensed"
 EXPORT_COLUMNS = (
     *(column for column in COLUMNS if column != "probability"),
-    *(*_HISTORY_COLUMNS, "in_note", OFFERED, "role", "random_corpus", LICENSED, DRAWS),
+    *(*_HISTORY_COLUMNS, "in_note", OFFERED, "role", "random_corpus", LICENSED),
+    *("in_force", "sense_in_force", "annotator_note", DRAWS),
 )
 # Among a line's cells: the corpus that it belonged to in the workspace that exported it.
 FROM_CORPUS = "from_corpus"

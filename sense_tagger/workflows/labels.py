@@ -1,9 +1,10 @@
 """Bring labels in from a table, and write them all out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -16,7 +17,11 @@ from sense_tagger.annotation.importing.entries import (
     senses_given,
 )
 from sense_tagger.annotation.importing.placing import Placer
-from sense_tagger.annotation.importing.row_words import is_of_another_word, new_words
+from sense_tagger.annotation.importing.row_words import (
+    is_of_another_word,
+    lacking_other_word,
+    new_words,
+)
 from sense_tagger.annotation.importing.sifting import Sieve, contradictions
 from sense_tagger.annotation.importing.spellings import Annotators, with_names_like_missing_values
 from sense_tagger.annotation.importing.storing import mark_licences, store_import
@@ -27,7 +32,7 @@ from sense_tagger.corpus.licences import names_licensed_file
 from sense_tagger.corpus.results import DRAWS, EXPORT_COLUMNS, FROM_CORPUS, OwnColumns, label_cells
 from sense_tagger.corpus.rows import RowProblem, TableRow, read_rows
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import HUMAN, MODEL_LABELLED
+from sense_tagger.lines import HUMAN, MODEL_LABELLED, UNSURE, Label
 from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix, read_table, write_table
 from sense_tagger.workspace.corpora import (
@@ -39,9 +44,10 @@ from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.index import corpus_size, follow_renamed_files, read_cells
 from sense_tagger.workspace.labels import annotator_names, labelled_words, read_labels
 from sense_tagger.workspace.opening import CorpusName, CorpusNames, WordNames, check_outside
+from sense_tagger.workspace.rounds import read_notes
 from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
-from sense_tagger.workspace.word_files import save_word
+from sense_tagger.workspace.word_files import save_word, word_file
 
 
 @dataclass(frozen=True, order=True)
@@ -109,6 +115,9 @@ def import_labels(
         for new in new_words(table, known, word) if result.predictions < len(table) else ():
             result.new_words[new.name] = path = save_word(store, new)
             undo.callback(path.unlink)
+        for lacking in lacking_other_word(table, known, word):
+            had_file, path = word_file(store, lacking.name), save_word(store, lacking.as_offered)
+            undo.callback(partial(save_word, store, lacking) if had_file else path.unlink)
         own = [row for row in table if not (word and is_of_another_word(row, word, known))]
         result.of_other_words = (
             len(table) - result.predictions - sum(not is_prediction(r) for r in own)
@@ -197,6 +206,19 @@ def _count(
         result.unknown_senses.update([entry.unknown_sense] if entry.unknown_sense else [])
 
 
+def _outcomes(sample: Sample, labels: Sequence[Label]) -> Iterator[tuple[bool, str | None, str]]:
+    """For each label: whether it is in force, the senses that are, and its annotator's note."""
+    labelling, notes = sample.labelling, defaultdict(list)
+    for line, annotator, text in read_notes(sample.dataset):
+        notes[line.id, annotator].append(text)
+    # By its place, since a line may have had the same label twice.
+    places = {x.line.id: n for n, x in enumerate(labels) if x == labelling.source_of(x.line.id)}
+    for place, label in enumerate(labels):
+        found = labelling.in_force.get(line_id := label.line.id)
+        senses = ("|".join(labelling.word.in_order(found.senses)) or UNSURE) if found else None
+        yield places.get(line_id) == place, senses, "\n".join(notes[line_id, label.annotator])
+
+
 def export_labels(
     corpora: CorpusNames | None = None,
     *,
@@ -226,7 +248,8 @@ def export_labels(
                 about = (corpus.random, corpus_size(store, corpus).licensed)
                 for word in chosen_words:
                     dataset = Dataset(store, corpus, word)
-                    roles, labels = Sample(dataset).roles, read_labels(dataset)
+                    sample, labels = Sample(dataset), read_labels(dataset)
+                    outcomes = _outcomes(sample, labels)
                     source = corpus.name
                     for label, draws in zip_longest(labels, pack_draws(dataset) if labels else ()):
                         if not label:
@@ -237,11 +260,12 @@ def export_labels(
                         origins[label.origin] += 1
                         kept = cells[corpus].get(label.line.id, {})
                         source = kept.get(FROM_CORPUS, corpus.name)
-                        role = str(roles.get(label.line.id, Role.TRAINING))
+                        role = str(sample.roles.get(label.line.id, Role.TRAINING))
                         yield (
                             *label_cells(label, word, source),
                             role,
                             *about,
+                            *next(outcomes),
                             draws,
                             *own.cells(kept),
                         )

@@ -4,11 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sense_tagger.annotation.importing.decisions import check_are_names, group_name, sense_names
+from sense_tagger.annotation.importing.decisions import (
+    check_are_names,
+    group_name,
+    is_prediction,
+    sense_names,
+)
 from sense_tagger.corpus.concordance import find_hits, find_lines, running_text
 from sense_tagger.corpus.rows import RowProblem, TableRow, name_key
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.words import NON_PERCEPTUAL, PERCEPTUAL, Sense, Word
+from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Sense, Word
 
 # No word has more forms than this, so such targets are a class, like the names of places.
 _MOST_FORMS = 60
@@ -38,6 +43,16 @@ def new_words(rows: Sequence[TableRow], known: Sequence[Word], wanted: str | Non
             f"The word column holds {len(by_name):,} unknown words; give them one name with --word."
         )
     return [_word_from_rows(own[0]["word"], own) for own in by_name.values()]
+
+
+def lacking_other_word(
+    rows: Sequence[TableRow], known: Sequence[Word], wanted: str | None
+) -> list[Word]:
+    """The words with no sense for "not this word", which some row gives as its answer."""
+    answered = (row for row in rows if OTHER_WORD in map(str.lower, sense_names(row)))
+    names = {row["word"] or wanted or "" for row in answered if not is_prediction(row)}
+    named = [word_called(name, known) for name in names]
+    return [word for word in known if word in named and word.as_offered != word]
 
 
 def is_of_another_word(row: TableRow, wanted: str, known: Sequence[Word]) -> bool:
