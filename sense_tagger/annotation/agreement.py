@@ -10,7 +10,7 @@ from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR
 from sense_tagger.corpus.columns import find_layout
 from sense_tagger.corpus.rows import name_key
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import HUMAN, UNSURE, Label
+from sense_tagger.lines import HUMAN, UNSURE, Label, Line
 from sense_tagger.statistics.agreement import Answers, Measures, measure
 from sense_tagger.statistics.anchoring import Judgement, Sway, measure_sway
 from sense_tagger.tables.table import column_key, read_table
@@ -22,6 +22,7 @@ from sense_tagger.workspace.rounds import read_projects, read_sendings
 
 _CODER = re.compile(r"(?:coder|annotator|rater)\d+")
 _MOST_ANSWERS = 200
+_EXCERPT = 140
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Disagreement:
     answers: Answers
     # What an adjudicator decided.
     settled: str | None = None
+    # The words round the target, which is in brackets.
+    excerpt: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,12 @@ class Agreement:
 class _Row(NamedTuple):
     id: str
     text: str
+    excerpt: str
     cells: Mapping[str, str]
+
+
+def _row(line: Line, cells: Mapping[str, str]) -> _Row:
+    return _Row(line.id, line.text, line.marked(_EXCERPT, _EXCERPT), cells)
 
 
 def _measures(
@@ -94,7 +102,7 @@ def _of_columns(word: str | None, rows: Sequence[_Row], columns: Sequence[str]) 
             f"{_MOST_ANSWERS}; name the columns of labels with --coders."
         )
     differing = [
-        Disagreement(row.id, row.text, answers)
+        Disagreement(row.id, row.text, answers, excerpt=row.excerpt)
         for row, answers in zip(rows, lines, strict=True)
         if len(set(answers.values())) > 1
     ]
@@ -112,8 +120,24 @@ def _choice(word: Word, label: Label) -> str:
     return next(holding, _name(word, label))
 
 
-def _of_labels(word: Word, history: Mapping[str, Sequence[Label]]) -> WordAgreement:
-    groups, choices, differing = [], [], []
+def _asked_for_senses(dataset: Dataset, history: Mapping[str, Sequence[Label]]) -> set[str]:
+    """The lines on which all were asked for the exact sense.
+
+    Not all that got one: in a round of groups those are just the lines of the groups of one sense.
+    """
+    projects = {each.id: each.choices.values() for each in read_projects(dataset)}
+    coarse = {n for n, choices in projects.items() if any(len(senses) > 1 for senses in choices)}
+    sendings = [x for x in read_sendings(dataset) if x.answer and not x.kind.settles]
+    imported = history.keys() - {each.line.id for each in sendings}
+    labels = (label for line in imported for label in history[line] if label.origin == HUMAN)
+    asked = history.keys() - {each.line.id for each in sendings if each.project in coarse}
+    return asked - imported if any(len(label.senses) > 1 for label in labels) else asked
+
+
+def _of_labels(dataset: Dataset) -> WordAgreement:
+    word, history = dataset.word, read_labelling(dataset).history
+    exact = _asked_for_senses(dataset, history)
+    groups, choices, senses, differing = [], [], [], []
     for line, labels in history.items():
         human = [label for label in labels if label.origin == HUMAN]
         latest = latest_labels(label for label in human if not label.settles)
@@ -124,18 +148,24 @@ def _of_labels(word: Word, history: Mapping[str, Sequence[Label]]) -> WordAgreem
             continue
         choices.append({name: _choice(word, label) for name, label in latest.items()})
         groups.append({n: word.label_group(x) or choices[-1][n] for n, x in latest.items()})
+        if line in exact and all(len(label.senses) < 2 for label in latest.values()):
+            senses.append({n: min(x.senses, default=UNSURE) for n, x in latest.items()})
         shared = frozenset.intersection(*(label.senses for label in latest.values()))
         answers = {name: _name(word, label) for name, label in latest.items()}
         if not shared and len(set(answers.values())) > 1:
             settled = next((_name(word, x) for x in reversed(human) if x.settles), None)
-            differing.append(Disagreement(line, human[-1].line.text, answers, settled))
-    return WordAgreement(word.name, False, _measures("groups", groups, choices), differing)
+            text, excerpt = human[-1].line.text, human[-1].line.marked(_EXCERPT, _EXCERPT)
+            differing.append(Disagreement(line, text, answers, settled, excerpt))
+    measures = _measures("groups", groups, choices)
+    if len(word.choices(fine=True)) > len(word.choices()):
+        measures += filter(None, [measure("fine senses", senses)])
+    return WordAgreement(word.name, False, measures, differing)
 
 
 def _judgements(dataset: Dataset) -> Iterator[Judgement]:
     """One a line, since two answers to the same line are not independent."""
-    choices = {each.id: each.choices for each in read_projects(dataset)}
-    word, seen = dataset.word, set()
+    choices = {each.id: each.meanings for each in read_projects(dataset)}
+    word, seen = dataset.word.as_offered, set()
     for each in read_sendings(dataset):
         if each.answer and each.confidence and not each.kind.settles and each.line.id not in seen:
             seen.add(each.line.id)
@@ -151,10 +181,10 @@ def agreement_in(datasets: Sequence[Dataset], coders: Sequence[str] | None = Non
     result = Agreement(found.name, licensed=datasets[0].licensed)
     for dataset in datasets:
         word = dataset.word
-        own = _of_labels(word, read_labelling(dataset).history)
+        own = _of_labels(dataset)
         if len(columns) > 1 and (coders or not own.measures):
             lines = dataset.lines()
-            rows = [_Row(line.id, line.text, cells[line.id]) for line in lines if line.id in cells]
+            rows = [_row(line, cells[line.id]) for line in lines if line.id in cells]
             own = _of_columns(word.name, rows, columns)
         judgements = list(_judgements(dataset))
         if own.measures or judgements:
@@ -175,6 +205,11 @@ def agreement_of_table(
     rows = []
     for number, cells in table.records():
         name = cells.get(known.get("id", "")) or f"row {number}"
-        rows.append(_Row(name, " ".join(cells[column] for column in shown), cells))
+        excerpt = text = " ".join(cells[column] for column in shown)
+        if "hit" in known:
+            left, hit, right = (cells.get(known.get(x, ""), "") for x in ("left", "hit", "right"))
+            line = Line(name, "", "", 0, 0, f"{left} ", hit, f" {right}")
+            excerpt = line.marked(_EXCERPT, _EXCERPT)
+        rows.append(_Row(name, text, excerpt, cells))
     found = _of_columns(None, rows, columns)
     return Agreement(path.stem, [found] if found.measures else [])

@@ -1,6 +1,5 @@
 """The `agreement` command."""
 
-from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -40,7 +39,7 @@ def _show_measures(word: "WordAgreement") -> None:
     for line in word.disagreements:
         answers = "; ".join(f"{name}: {answer}" for name, answer in line.answers.items())
         settled = f"; settled as {line.settled}" if line.settled else ""
-        print(f"{line.id}  {answers}{settled}\n    {shorten(line.text, 300, placeholder=' …')}")
+        print(f"{line.id}  {answers}{settled}\n    {' '.join(line.excerpt.split())}")
 
 
 def _show_sway(sway: "Sway") -> None:
