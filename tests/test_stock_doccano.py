@@ -1,6 +1,7 @@
 """A round on someone else's Doccano 1.8.5, which lacks our plug-in."""
 
 import secrets
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -14,6 +15,7 @@ from uv import find_uv_bin
 import sense_tagger
 from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
 from sense_tagger.annotation.doccano.install import (
+    DATABASE,
     FILES,
     installed_doccano,
     python_of,
@@ -39,6 +41,8 @@ def stock(tmp_path, monkeypatch):
         with suppress(DoccanoError):
             return Doccano(url, "admin", password)
 
+    # An empty database of 1.8.4 leaves only one migration to run.
+    shutil.copy(installed_doccano() / DATABASE, tmp_path)
     script = Path(__file__).with_name("stock_doccano.py")
     front_end = next(installed_doccano().glob("venv/**/site-packages/backend"))
     command = [python, script, tmp_path, str(port), password, front_end]
