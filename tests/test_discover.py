@@ -98,7 +98,7 @@ def test_clusters_are_named_in_doccano_and_start_the_loop(served, banks):
     assert len(page.waiting()) == 4 and not any(map(page.chosen, page.waiting()))
     sense_tagger.add_word("bank", rename={"cluster-1": "first"}, workspace=served)
     for number, example in enumerate(page.waiting()):
-        page.answer([example], f"cluster-{number % 2 + 1}")
+        page.answer([example], ("first", "cluster-2")[number % 2])
     (lesson,) = sense_tagger.teach(found.corpus, "bank", n=2, blind=2, workspace=served).words
     assert lesson.model and lesson.training_labels == 4
     labels = stored(served, found.corpus, "bank")[0].training.values()
