@@ -1,5 +1,5 @@
 import pytest
-from test_formats import documents, lines, write
+from test_formats import documents, lines, write, zipped
 
 PLAIN = "Then we saw the old mill, sadly. I see it now."
 TOKENS = [
@@ -22,6 +22,8 @@ def tokens(pattern, between):
     [
         *(f"{{word}}{mark}{{tag}}" for mark in "_/|\\#^-+:"),
         *("{word}/{low}", "{word}_{tag}_{lemma}", "{word}|{lemma}|{tag}", "{tag}_{word}"),
+        *("{low}/{word}", "{lemma}|{word}|{tag}", "{word}/{lemma}_{tag}", "{word}__{tag}"),
+        *("{word}::{tag}", "{word}_<{tag}>"),
         *("{word}<{tag}>", "{word}[{tag}]", "<w {tag}>{word}", '<w pos="{tag}">{word}</w>'),
     ],
 )
@@ -49,6 +51,19 @@ def test_a_word_keeps_a_mark_of_its_own(tmp_path):
         "ANN:\tI see the mill.\nBO:\tYes, it is old.\nANN:\tVery.\n",
         "1.\tI see the mill.\n2.\tIt is old.\n3.\tIt is grey.\n",
         "".join(f"1:{n} And he saw that it was good.\n" for n in range(10, 30)),
+        "see and/or saw/seen",
+        "<https://a.example/b>\n\nI see it, if a<b and c>d.\n",
+        "<The Mill>\n\nI see it.\n",
+        "<ann> I see the mill.\n<bo> Yes, it is old.\n<ann> Very.\n",
+        "ANN\tI see the mill.\nOld Bo\tYes, it is old.\nS1\tVery.\n",
+        "1\tAnn:\tI see the mill.\n2\tBo:\tYes, it is old.\n3\tAnn:\tVery.\n",
+        "(1)\ta.\tI see the mill.\n\tb.\tIt is old.\n(2)\ta.\tVery.\n",
+        "".join(f"1 Mills 2:{n}\tAnd he saw that it was old.\n" for n in range(10, 14)),
+        "I see it.   It is old.   It is grey.\nWe go.   They stay here.   So be it.\n",
+        "I see that mills grew fewer as the years went by.\nYear\tN\n1890\t7\n1900\t4\n",
+        "I can see it\nI have seen it\nI will see them\nI did see her\n",
+        "ANN: We see it.\nBO: She saw it.\nCY: They do not.\n",
+        "The BBC and ITV saw NATO go.\nSo did we, in the end.\n",
         "We met at\n10:30 and saw the mill.\nIt was old.\nWe left at noon.\n",
     ],
 )
@@ -63,6 +78,10 @@ def test_prose_that_only_looks_annotated_stays_as_it_is(tmp_path, text):
         ("a.txt", "", "{word}\t{tag}"),
         ("a.txt", "-DOCSTART- -X- O\n\n", "{word} {tag} O"),
         ("a.txt", "", "{tag}\t{word}"),
+        ("a.txt", "", "{low}\t{word}\t{lemma}"),
+        ("a.vrt", "", "{tag}\t{lemma}\t{word}"),
+        ("a.tsv", "#T_SP=pos|value\n", "1-{n}\t{word}\t{tag}"),
+        ("a.csv", "sentence,token,upos\n", f'"{PLAIN}","{{word}}","{{tag}}"'),
         ("a.txt", "", "4001\t{n}\t{word}\t{lemma}\t{low}"),
         ("a.conll", "#begin document (mill)\n", "bc/mill  0  {n}  {word}  {tag}"),
         ("a.vrt", "<s>\n", "{n}\t{word}\t{tag}"),
@@ -127,3 +146,10 @@ def test_senseval_marks_one_target_in_its_context(tmp_path):
     )
     (line,) = lines(write(tmp_path / "a.xml", xml))
     assert (line.left, line.target, line.right) == ("I see that we ", "saw", " it")
+
+
+def test_tags_are_taken_off_in_xml_and_word(tmp_path):
+    tagged = tokens("{word}_{tag}", " ")
+    body = zipped({"word/document.xml": f"<document><p><t>{tagged}</t></p></document>"})
+    for name, contents in (("a.xml", f"<text><s>{tagged}</s></text>"), ("a.docx", body)):
+        assert documents(write(tmp_path / name, contents))[0].text == PLAIN

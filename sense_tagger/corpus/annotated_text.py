@@ -19,15 +19,26 @@ TEXT_NUMBER = re.compile(r"(?:##|@@)(\d+)(?!\S)")
 
 # XML's and SGML's tags, and those of the ICE corpora, such as <#>, <$A> and <,>.
 _TAG = re.compile(r"</?(?:[A-Za-z#$&,\[{}!?][^<>\n]{0,2000}|[-+=@.])>")
+_STRUCTURE = "|".join((*DOCUMENT_TAGS, *BLOCK_TAGS, "s"))
 # Prose from the web has these in it, so they alone do not show that a file is marked up.
 _WEB_TAGS = "a|b|i|em|strong|span|font|sup|sub|br|img|svg|iframe|script|style|code"
-_CORPUS_TAG = re.compile(rf"(?!</?(?:{_WEB_TAGS})\b|<!--|<[^<>\s]+@){_TAG.pattern}")
+# Writers put names, titles and addresses in angle brackets too, so only these shapes are evidence.
+_TAG_SHAPES = (
+    r"</\w|<\w+ ?/>|<[\w:-]+ [^<>\n=]*=",
+    # A letter and its value, as in COCOA references and <w NN1>, and the signs of the ICE corpora.
+    r"<[A-Zwc][ >]|<[#$&,\[{]|<ICE-",
+    # A part of speech on its word, and the usual names of structure.
+    rf"(?<=\S)<[A-Za-z]|<(?i:corpus|file|header|body|{_STRUCTURE})[ >]",
+)
+_CORPUS_TAG = re.compile(
+    rf"(?=<)(?!</?(?:{_WEB_TAGS})\b|<[^<>\s]+@)(?={'|'.join(_TAG_SHAPES)}){_TAG.pattern}"
+)
+_OPENING = re.compile(rf"<(?!(?:{_WEB_TAGS})>)([\w-]+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s"'<>]++))""")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _DOCUMENT = re.compile(
     rf"^{TEXT_NUMBER.pattern}|<(?:{'|'.join(DOCUMENT_TAGS)})((?:\s[^<>]*+)?)>", re.MULTILINE
 )
-_STRUCTURE = "|".join((*DOCUMENT_TAGS, *BLOCK_TAGS, "s"))
 _OPENS_A_ROW = re.compile(rf"^(?:</?(?:{_STRUCTURE})[ >]|{TEXT_NUMBER.pattern} )", re.MULTILINE)
 # Headers, and in the ICE corpora the transcriber's remarks and speech from outside the corpus.
 _NOT_TEXT = re.compile(r"<(teiHeader|header|O|X|&)(?: [^<>]*+)?>(?:(?!<\1[ >]).)*?</\1>", re.DOTALL)
@@ -35,6 +46,7 @@ _NOT_TEXT = re.compile(r"<(teiHeader|header|O|X|&)(?: [^<>]*+)?>(?:(?!<\1[ >]).)
 _PARAGRAPH_END = re.compile(
     rf"\n\s*\n|</?(?i:{'|'.join(BLOCK_TAGS)}|\$\w+)(?: [^<>]*+)?>|@(?: @){{2,}}|@!\S+"
 )
+_TAG_WITH_ITS_MARK = re.compile(rf"(?:[_/](?=<[A-Z.,]))?{_TAG.pattern}")
 _SPACING_TAG = re.compile(r"</?(?:s|l|lb|br)\b[^<>]*+>|(?<=</w>)(?=<w\b)")
 # The Penn Treebank's brackets round phrases, and its rules between sentences.
 _UNTAGGED_SIGN = re.compile(r"(?<!\S)(?:[\[\]^]|={5,}|-{5,})(?!\S)")
@@ -43,6 +55,8 @@ _UNTAGGED_SIGN = re.compile(r"(?<!\S)(?:[\[\]^]|={5,}|-{5,})(?!\S)")
 def has_markup(head: str) -> bool:
     start = head.lstrip()
     if TEXT_NUMBER.match(start) or _CORPUS_TAG.match(start):
+        return True
+    if (opening := _OPENING.match(start)) and f"</{opening[1]}>" in head:
         return True
     if "<" not in head and "##" not in head and "@@" not in head:
         return False
@@ -84,7 +98,7 @@ def _texts(contents: str) -> Iterator[tuple[dict[str, str], str]]:
 
 
 def _plain(paragraph: str, untag: Callable[[str], str] | None) -> str:
-    text = _TAG.sub("", _SPACING_TAG.sub(" ", paragraph))
+    text = _TAG_WITH_ITS_MARK.sub("", _SPACING_TAG.sub(" ", paragraph))
     if untag:
         text = untag(_UNTAGGED_SIGN.sub("", text))
     return untokenised(" ".join(unescaped(text).split()))

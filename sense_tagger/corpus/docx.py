@@ -10,6 +10,7 @@ from sense_tagger.corpus.markup import Element, Kind, parse_xml, read_paragraphs
 from sense_tagger.corpus.metadata import standard_meta
 from sense_tagger.corpus.paragraphs import join_paragraphs
 from sense_tagger.corpus.source_file import Reading, Source
+from sense_tagger.corpus.tagged_words import untagged
 from sense_tagger.lines import Document
 from sense_tagger.tables import limits
 from sense_tagger.tables.decoding import unreadable_as
@@ -42,11 +43,12 @@ def read_docx(source: Source, reading: Reading) -> Iterator[Document]:
             if names[kind] in archive.namelist()
         }
     given = {tag_of(element): text_of(element) for element in parts.pop("core-properties", ())}
-    text, notes = join_paragraphs(
+    paragraphs = untagged(
         (paragraph, is_note or root is not body)
         for root in (body, *parts.values())
         for paragraph, is_note in read_paragraphs(_only_text(root), _kind)
     )
+    text, notes = join_paragraphs(paragraphs)
     meta = standard_meta({"title": given.get("title"), "author": given.get("creator")})
     yield Document(source.name, text, meta, notes=notes)
 

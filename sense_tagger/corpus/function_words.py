@@ -1,4 +1,6 @@
-"""The commonest small words of written and spoken English."""
+"""The commonest small words of written and spoken English, by which running text is told."""
+
+from collections.abc import Sequence
 
 FUNCTION_WORDS = frozenset(
     """
@@ -10,3 +12,14 @@ FUNCTION_WORDS = frozenset(
     all some any one oh ah uh um er erm mm okay right really never only even also
     """.split()  # noqa: SIM905
 )
+
+
+def runs_on(words: Sequence[str]) -> bool:
+    """Whether they have the function words that running English has, and names and ids lack."""
+    return 10 * sum(word.lower() in FUNCTION_WORDS for word in words) > len(words)
+
+
+def place_of_words(fields: Sequence[Sequence[str]]) -> int | None:
+    """Which of the tokens' fields is the text. Lemmas and tags such as "in" vary less than it."""
+    texts = (place for place, cells in enumerate(fields) if runs_on(cells))
+    return max(texts, key=lambda place: len(set(fields[place])), default=None)

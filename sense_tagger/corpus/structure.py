@@ -11,6 +11,9 @@ from sense_tagger.corpus.source_file import Source
 from sense_tagger.errors import SenseTaggerError
 
 _TIME_CODE = r"(?:\d{1,2}:\d\d:\d\d|0?0:\d\d|\d\d?:\d\d(?=[.,]\d|[\])\t]|\s*$))"
+_LOOSE_TAG = r"(?:[^\w\s]?_?[A-Z][A-Z\d$]{1,5}[^\w\s]{0,3}|\^[a-z]\S*)"
+# What may stand before a tab in prose: a speaker, a verse's reference, or an item's number.
+_LABEL = r"(?:\d*\t)?(?:[^\t]*[:.)\]•*-]|(?:[1-3] )?(?:[A-Z][^\W\d]*\.? ?){1,3}+(?:\d|\d+:\d+)?)"
 _AS_TEXT = "export its words alone as text"
 
 
@@ -22,11 +25,14 @@ class Structure(NamedTuple):
     share: float = 0
     # Every line with the sign has one of these, which are far quicker to look for.
     traces: tuple[str, ...] = ()
+    # Prose may have many such lines, in a small table, so their share of the characters counts too.
+    short: bool = False
 
 
 _STRUCTURES = (
     Structure("a Praat TextGrid", _AS_TEXT, r'File type = "ooTextFile'),
     Structure("RTF", "save it as .docx or .txt", r"\{\\rtf"),
+    Structure("NLTK's printed concordance", "export it as a table", r"Displaying \d+ of \d+ match"),
     Structure("JSON", "save it as .jsonl or .csv", r'\s*(\[\s*)?\{\s*("[^"]*"\s*:|$)|\[\s*$'),
     Structure(
         "a transcript in tiers", _AS_TEXT, r"^(%\w{3,8}:|\\[a-z_]{1,8}\s)", 1 / 4, ("%", "\\")
@@ -34,9 +40,17 @@ _STRUCTURES = (
     Structure(
         "text with time codes",
         "save it as .srt or .vtt, or without the times",
-        rf"^\W{{0,2}}{_TIME_CODE}|^\S+( \S+)?\s+\W?{_TIME_CODE}\W*$|^\d+\.\d+\s+\d+\.\d+\s",
+        rf"^\W{{0,2}}{_TIME_CODE}|^\S+( \S+)?\s+\W?{_TIME_CODE}\W*$|^\d+\.\d+\s+\d+\.\d+\s"
+        r"|^\{\d+\}\{\d+\}",
         1 / 4,
-        tuple(f"{sign}{digit}" for sign in ":." for digit in range(10)),
+        ("}{", *(f"{sign}{digit}" for sign in ":." for digit in range(10))),
+    ),
+    Structure(
+        "words with tags beside them",
+        "join each tag to its word, as in saw_VBD",
+        rf"^(?:(?!\S*[A-Z][A-Z])\S+ +{_LOOSE_TAG} +){{3}}|^\d{{7}} \d{{3}} ",
+        1 / 2,
+        (" ",),
     ),
     Structure(
         "parse trees",
@@ -55,13 +69,20 @@ _STRUCTURES = (
     Structure(
         "columns",
         "say which is which, as in --columns text=2 or --columns left=2,hit=3,right=4",
-        # A speaker's name or a paragraph's number may stand before a tab in prose.
-        r"\S *\t+ *\S[^\t]*\t+ *\S|^ *[^\t]*[^\s:.)\]•*-] *\t+ *\S| \| [^|]* \| ",
+        rf"^(?>\s*(?:{_LABEL} *\t+){{0,2}})[^\t]*\S *\t+ *\S|\S *\t+ *\S[^\t]*[^\t:.)] *\t+ *\S"
+        r"| \| [^|]* \| ",
         1 / 2,
         ("\t", " | "),
+        short=True,
     ),
     Structure(
-        "columns", "save it with tabs between them", r"\S {3,}\S.*?\S {3,}\S", 1 / 2, ("   ",)
+        "columns",
+        "save it with tabs between them",
+        # Typists leave wide spaces after a sentence or a speaker.
+        r"[^\s.?!:] {3,}\S.*?[^\s.?!:] {3,}\S",
+        1 / 2,
+        ("   ",),
+        short=True,
     ),
 )
 # By an element that it has.
@@ -85,13 +106,14 @@ def check_is_prose(head: str, source: Source) -> None:
     # The lines come from all over the head, since a book may begin with a table of contents.
     sample = rows if len(rows) <= _SAMPLE_ROWS else random.Random(0).sample(rows, _SAMPLE_ROWS)
     joined = "\n".join(sample)
-    for name, way_on, sign, share, traces in _STRUCTURES:
+    for name, way_on, sign, share, traces, short in _STRUCTURES:
         pattern, least = re.compile(sign), max(share * len(sample), 1)
         if not share:
             fits = bool(rows and pattern.match(rows[0]))
         else:
             possible = sum(map(joined.count, traces)) > least
-            fits = possible and sum(bool(pattern.search(row)) for row in sample) > least
+            found = list(filter(pattern.search, sample)) if possible else []
+            fits = len(found) > least and not (short and sum(map(len, found)) < share * len(joined))
         if fits:
             _refuse(source, name, way_on)
 

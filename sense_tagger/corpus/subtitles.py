@@ -10,8 +10,11 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import Document
 from sense_tagger.tables.decoding import unreadable_as, with_one_newline
 
-# Times within a cue, descriptions of sounds, and the signs for a new speaker and for song.
-_NOT_SPEECH = re.compile(r"<[\d:.]+>|\[[^\[\]]*\]|^\s*(?:[-–](?!-)|>>)|[♪♫]")
+# Times within a cue, descriptions of sounds, the sign for song, and a new speaker's sign or name.
+_NOT_SPEECH = re.compile(
+    r"<[\d:.]+>|\[[^\[\]]*\]|\([A-Z ]{3,}\)|[♪♫]"
+    r"|^\s*(?:[-–](?!-)|>>)?\s*(?:[A-Z][A-Z ]+:(?!\S))?"
+)
 
 
 def read_subtitles(source: Source, reading: Reading) -> Iterator[Document]:

@@ -9,6 +9,7 @@ from sense_tagger.corpus.old_print import ILLEGIBLE
 from sense_tagger.corpus.paragraphs import join_paragraphs, space_between
 from sense_tagger.corpus.source_file import Reading, Source
 from sense_tagger.corpus.structure import check_is_prose_xml
+from sense_tagger.corpus.tagged_words import untagged
 from sense_tagger.lines import Document
 
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -49,7 +50,7 @@ def _documents(
         key = element.get(_XML_ID) or source.name + (f"#{number}" if len(texts) > 1 else "")
         _mark_illegible_letters(element)
         _space_tokens(element)
-        text, notes = join_paragraphs(read_paragraphs(element, kind_of))
+        text, notes = join_paragraphs(untagged(read_paragraphs(element, kind_of)))
         yield Document(key, text, _meta(element.find("{*}teiHeader")), notes=notes)
 
 

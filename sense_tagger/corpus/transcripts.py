@@ -16,6 +16,8 @@ _TURN = re.compile(rf"(?:{_TIME}\t){{1,2}}[^\t\r\n]{{1,40}}\t(?=[^\t]*$)")
 _ROW = re.compile(r"[^\r\n]+")
 # CHAT ends an utterance that trails off or is interrupted with signs such as +... and +/.
 _TERMINATOR = re.compile(r"(?<!\S)\+\W*([.?!])(?!\S)")
+# Drawn-out sounds, pauses between syllables, pitch and stress are marked within the word.
+_PROSODY = re.compile(r"[:^↑↓ˈˌ]")
 _SPEAKER = re.compile(r"^(\*\w+:)[ \t]*", re.MULTILINE)
 
 
@@ -33,7 +35,9 @@ def read_chat(source: Source, reading: Reading) -> Iterator[Document]:
         date = str(chat.headers()[0].date or "")
     if not spoken:
         raise SenseTaggerError(f"{source} has no speaker's line, such as *MOT:; is it CHAT?")
-    text, _ = join_paragraphs((untokenised(_TERMINATOR.sub(r"\1", one)), False) for one in spoken)
+    plain = (_PROSODY.sub("", _TERMINATOR.sub(r"\1", one)) for one in spoken)
+    # An act without speech leaves only its full stop.
+    text, _ = join_paragraphs((untokenised(one), False) for one in plain if one.strip(" .?!"))
     yield Document(source.name, text, standard_meta({"date": date}))
 
 

@@ -22,7 +22,7 @@ from sense_tagger.tables.decoding import rows_of, unreadable_as, with_one_newlin
 
 _TAG = re.compile(r"<(/?)([A-Za-z_!?][\w:.-]*+)([^\t]*)>")
 _STRUCTURE = re.compile(r"^<(?:s|p|text|doc)(?: [^<>]*)?>[ \t]*$", re.MULTILINE)
-_COMMENT = re.compile(r"#(?:[^\W\d]| )[^\t]* [^\t]*$")
+_COMMENT = re.compile(r"#(?:(?:[^\W\d]| )[^\t]* |\w+=)[^\t]*$")
 _SAMPLE_CHARACTERS = 65_536
 
 
