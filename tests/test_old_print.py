@@ -7,6 +7,7 @@ from sense_tagger.model.windows import sentence_window
 from sense_tagger.words import Word
 
 BREAKS = ["¬\n", "¬\r\n  ", "¬", "¬ ", "⸗\n", "⸗", "∣", "=\n", "-\n", "‐\n", "- ", "\xad"]
+BREAKS += ["–\n", "−\r\n", "-\n\n", "-\n\f", "-  \n", "¬\n\n", "\x02"]
 
 
 def as_the_model_reads(text):
@@ -48,6 +49,9 @@ def test_a_piece_of_a_word_is_no_hit(mark):
         "Notes\n•See above",
         "Home•See also•Index",
         "what I see - truly",
+        "what I see–\nand no more",
+        "what I see– nothing more",
+        "A: oh I see=\nB: =yes",
     ],
 )
 def test_dashes_bullets_and_false_starts_break_no_word(text):
@@ -74,3 +78,7 @@ def test_a_hyphen_after_re_makes_another_word():
 def test_gaps_and_breaks_in_tei(tmp_path, marked, targets):
     path = write(tmp_path / "a.xml", f"<TEI><teiHeader/><text><p>{marked}</p></text></TEI>")
     assert [line.target for line in lines(path)] == targets
+
+
+def test_a_word_with_a_lacuna_is_no_hit():
+    assert lines_of("the see\u3008…\u3009 and the see[..]ngs") == []

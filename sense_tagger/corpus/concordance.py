@@ -11,11 +11,15 @@ from sense_tagger.corpus.old_print import (
     BREAK_SIGNS,
     HYPHENS,
     ILLEGIBLE,
+    LACUNA,
     LETTER,
     LIGATURES,
     LINE_BREAK,
+    LOOSE_BREAK,
+    LOOSE_LINE_BREAK,
     SURE_BREAK,
     is_broken,
+    without_loose_line_breaks,
 )
 from sense_tagger.lines import Document, Line, Span, digest, line_id
 from sense_tagger.words import Word
@@ -25,15 +29,15 @@ CONTEXT_CHARACTERS = 400
 ID_CHARACTERS = 40
 
 _JOIN = rf"(?:{SURE_BREAK}|[{HYPHENS}])?"
-_GOES_ON = rf"{_JOIN}{LETTER}|[{ILLEGIBLE}](?!(?-i:[A-Z]))"
+_GOES_ON = rf"{_JOIN}{LETTER}|[{ILLEGIBLE}](?!(?-i:[A-Z]))|{LACUNA}"
 _ENDS_MID_WORD = re.compile(rf"{LETTER}{_JOIN}\Z")
 # A bullet that opens an item stands before a capital, or at the start of its line.
 _ENDS_ILLEGIBLY = re.compile(rf"\S ?[{ILLEGIBLE}]\Z")
-_PIECE_BEFORE = re.compile(rf"([^\W\d_]+)[{HYPHENS}] \Z")
-_PIECE_AFTER = re.compile(rf"[{HYPHENS}] ([^\W\d_]+)")
+_PIECE_BEFORE = re.compile(rf"([^\W\d_]+){LOOSE_BREAK}\Z")
+_PIECE_AFTER = re.compile(rf"{LOOSE_BREAK}([^\W\d_]+)")
 _LONGEST_JOIN = 26
 # Between the letters of a form, any hyphen is a break: "see-ing" can be nothing but "seeing".
-_BREAK = rf"(?:{SURE_BREAK}|[{HYPHENS}] ?)"
+_BREAK = rf"(?:{SURE_BREAK}|{LOOSE_BREAK}|[{HYPHENS}])"
 # Except after these, which make another word of it: "re-sign".
 _HYPHENATED_PREFIX = re.compile(rf"(?:re|co)[{HYPHENS}]\w", re.IGNORECASE)
 _UNLIGATURE = {ord(one): plain for plain, signs in LIGATURES.items() for one in signs}
@@ -41,6 +45,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(
     rf"(?=[{HYPHENS}{BREAK_SIGNS}=])(?<={LETTER}){LINE_BREAK}(?=[a-zß-ÿſœ\ufb00-\ufb06])|\xad"
 )
+_BREAK_IN_A_TARGET = re.compile(f"{LOOSE_LINE_BREAK}|{SURE_BREAK}")
 _PARAGRAPH_END = re.compile(r"\n\s*\n|\r\s*\r|\u2029")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _LOST_CHARACTER = re.compile("[\0\ud800-\udfff]")
@@ -102,7 +107,7 @@ def _is_part_of_a_word(before: str, hit: str, after: str) -> bool:
 
 def running_text(text: str) -> str:
     """Undo the layout: one space between words, and one newline between paragraphs."""
-    text = _BROKEN_WORD.sub("", text)
+    text = without_loose_line_breaks(_BROKEN_WORD.sub("", text))
     if not text.isascii() or "\0" in text:
         text = _LIGATURE.sub(lambda sign: sign[0].translate(_UNLIGATURE), text)
         text = unicodedata.normalize("NFC", _LOST_CHARACTER.sub("\ufffd", text))
@@ -120,7 +125,7 @@ def cut_context(text: str, hit: Span, within: Span) -> tuple[str, str, str]:
         left = left[-CONTEXT_CHARACTERS:].split(" ", 1)[-1]
     if len(right) > CONTEXT_CHARACTERS:
         right = right[:CONTEXT_CHARACTERS].rsplit(" ", 1)[0]
-    return left, running_text(re.sub(SURE_BREAK, "", text[start:end])), right
+    return left, running_text(_BREAK_IN_A_TARGET.sub("", text[start:end])), right
 
 
 def letters_round(left: str, target: str, right: str) -> tuple[str, str, str]:
