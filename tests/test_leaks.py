@@ -84,12 +84,20 @@ def test_a_concordance_is_withheld_until_she_says_that_it_is_free(bring):
         ({"Left": "so I", "KWIC": "saw", "Right": "it go"}, True),
         ({"column 1": "and so I", "column 2": "saw", "column 3": "it go by"}, True),
         ({"text": "I saw it", "licensed": "true"}, True),
+        ({"text": "I saw it", "licensed": "WAHR"}, True),
+        ({"id": "abcdefghij-abcdefgh", "text": "I saw it", "licensed": "PRAWDA"}, True),
+        ({"id": "abcdefghij-abcdefgh", "text": "I saw it", "licensed": "FAUX"}, False),
         ({"text": "I saw it", "sense": "eyes"}, False),
         ({}, False),
     ],
 )
 def test_stored_rows_tell_whether_they_are_licensed(cells, expected):
     assert holds_licensed_rows([cells]) == expected
+
+
+def test_a_download_stays_licensed_when_she_names_its_column():
+    path = write(Path("hits.txt"), "1\tA0\tthen we <<< saw >>> it go\n")
+    assert sense_tagger.add_corpus("hits", path, columns="text=3").licensed
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

@@ -90,6 +90,57 @@ def test_no_line_in_a_file_that_has_the_word_is_an_error():
     assert add_corpus("mine", table("Nothing here.", name="a.txt")).lines == {}
 
 
+def test_a_misread_file_among_others_is_an_error():
+    write(Path("texts/a.txt"), "I see it.")
+    write(Path("texts/b.csv"), "text,Satz\nA1,We saw it\n")
+    with pytest.raises(SenseTaggerError, match="b.csv has the word 'see'.*--columns"):
+        add_corpus("mine", "texts")
+    assert add_corpus("mine", "texts", columns="text=Satz").lines == {"see": 2}
+
+
+def test_a_file_may_have_the_word_outside_its_text_or_repeat_another():
+    for name, contents in {
+        "a.cha": "@Begin\n*CHI:\tdoggie .\n%com:\tsees it\n@End\n",
+        "b.txt": '<text title="What I saw">\n<p>It was the end.</p></text>',
+        "c.csv": "text,year\nI see it,1990\n",
+        "d.csv": "text,year\nI see it,1990\n",
+        "e.csv": "left,hit,right\nI see the,bank,now\n",
+    }.items():
+        write(Path("texts", name), contents)
+    assert add_corpus("mine", "texts").lines == {"see": 1}
+
+
+@pytest.mark.parametrize(
+    ("contents", "doc"),
+    [
+        ("doc\ttext\t\n1\tmill\tI see it\n2\tmill\tWe saw it\n", "mill"),
+        ("doc\ttext\tsense\n1\tmill\tI see it\t\n2\tmill\tWe saw it\t\n", "mill"),
+        ("doc\ttext\t\n1\tI see it\tmy own note\n2\tWe saw it\tand one more\n", "1"),
+    ],
+)
+def test_row_names_are_told_from_a_column_without_a_name(contents, doc):
+    found = add_corpus("mine", write(Path("a.tsv"), contents)).examples
+    assert [line.text for line in found] == ["I see it", "We saw it"] and found[0].doc == doc
+
+
+@pytest.mark.parametrize("hit", ["saw/see-v", "saw /VVD/see"])
+def test_a_hits_attributes_are_no_context(hit):
+    (line,) = add_corpus("mine", table("Left,KWIC,Right", f"Then we,{hit},it go")).examples
+    assert line.text == "Then we saw it go"
+
+
+def test_label_studios_spans_in_jsonl():
+    spans = '[{"start": 2, "end": 5, "labels": ["eyes"]}]'
+    path = write(Path("a.jsonl"), f'{{"text": "I see it", "label": {spans}}}')
+    assert import_labels("mine", path, "see").added == 1
+
+
+@pytest.mark.parametrize("cell", ["#NV", "#VALUE!", "character(0)", "."])
+def test_a_failed_formula_is_no_sense(cell):
+    path = table("text,sense", "A bank,river", "My bank,money", f"No bank,{cell}")
+    assert import_labels("mine", path, "bank").unlabelled == 1
+
+
 def test_errors_name_the_corpus_that_was_tested():
     rows = [f"I see the mill {n},eyes" for n in range(6)]
     rows += [f"I see your point {n},understand" for n in range(6)]

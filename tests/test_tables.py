@@ -150,3 +150,9 @@ def test_tables_past_a_limit_are_refused(tmp_path, monkeypatch):
         book.writestr("xl/sharedStrings.xml", b" " * 2 * limits.MB)
     with pytest.raises(SenseTaggerError, match="limit of 1 MB"):
         read_table(tmp_path / "swollen.xlsx")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_excel_is_told_that_a_table_is_utf_8(tmp_path, name):
+    write_table(tmp_path / name, ["name"], [["Zoë"]])
+    assert (tmp_path / name).read_bytes() == "\ufeffname\r\nZoë\r\n".encode()

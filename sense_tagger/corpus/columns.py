@@ -17,7 +17,7 @@ from sense_tagger.corpus.layouts import (
 )
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.tables.header import SAMPLE_ROWS, below_titles, names_sentences
-from sense_tagger.tables.table import Table, column_key
+from sense_tagger.tables.table import Table, column_key, with_row_names
 
 _TOKEN_COLUMN = re.compile(r"[LR]\d{1,3}")
 
@@ -109,6 +109,8 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
     if "text" in told:
         found = {field: found[field] for field in found.keys() - {"left", "right"}}
     layout = Layout(table, _with_hit_between(table, found | told))
+    if _lacks_a_cell_for_row_names(layout) and not any(map(str.isdecimal, _told(columns).values())):
+        return find_layout(with_row_names(table), columns)
     if "R0" in table.columns and "L1" in table.columns:
         tokens = [column for column in table.columns if _TOKEN_COLUMN.fullmatch(column)]
         hit = tokens.index("R0")
@@ -120,12 +122,26 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
         in_parts = {"left", "right"} <= layout.columns.keys()
         centred = column_key(CENTRED_HEADER) in by_key and not in_parts and "text" not in told
         centred = centred and not most(layout.sample("text"), has_mark)
+        # To say which column is the text does not make a concordancer's lines the user's own.
+        shaped = _by_shape(table) if table.header is None and table.rows else None
+        named = named or bool(shaped and shaped.concordancer)
         return replace(layout, centred=centred, concordancer=named or in_parts)
     if table.header is None and (shaped := _by_shape(table)):
         return replace(shaped, columns={**shaped.columns, **told})
     if len(table.columns) == 1 and not layout.columns:
         return Layout(table, {"text": table.columns[0]})
     return layout
+
+
+def _lacks_a_cell_for_row_names(layout: Layout) -> bool:
+    """Once a spreadsheet has padded R's header, it shows only in that the text is one place on."""
+    table, column = layout.table, layout.columns.get("text") or layout.columns.get("left")
+    if not table.overhangs or not column or column == table.columns[-1]:
+        return False
+    place, rows = table.columns.index(column), table.rows[:SAMPLE_ROWS]
+    return len({row.cells[0] for row in rows}) == len(rows) and most(
+        rows, lambda row: len(row.cells[place].split()) < 3 <= len(row.cells[place + 1].split())
+    )
 
 
 def _with_hit_between(table: Table, columns: dict[str, str]) -> dict[str, str]:

@@ -39,7 +39,9 @@ def _listed(cell: str) -> list[Any]:
 def _span(item: Any) -> dict[str, str] | None:
     if isinstance(item, dict):
         start, end = (item.get(key, item.get(f"{key}_offset")) for key in ("start", "end"))
-        item = [start, end, item.get("label", "")]
+        # Label Studio gives a span a list of labels.
+        names = item["labels"] if isinstance(item.get("labels"), list) else [item.get("label", "")]
+        item = [start, end, "|".join(map(str, names))]
     if isinstance(item, list) and len(item) == 3:
         return dict(zip(("start", "end", "sense"), map(str, item), strict=True))
     return None

@@ -1,7 +1,7 @@
 """A row's text and its target, in each of the ways that tables have of giving them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from os.path import commonprefix
 from statistics import mode
 
@@ -21,7 +21,9 @@ _OPENERS, _CLOSERS = tuple("([{“‘«_—/"), tuple(".,;:!?)]}”’»'_—/")
 _MOST_HIT_WORDS = 4
 # Excel takes 31:34 for a time, and gives it seconds.
 _TWO_OFFSETS = re.compile(r"(?:c?\(|\[)?\s*(\d+)\s*[:,;– -]\s*(\d+)(?::00)?\s*[)\]]?")
-_TAGGED_HIT = re.compile(r"\w[_/|][A-Z]")
+_TAGGED_HIT = re.compile(r"\w[_/|]\w")
+# Sketch Engine sets a token's attributes off by a space: "saw /VVD/see".
+_BEFORE_ATTRIBUTES = re.compile(r" (?=/\S)")
 _REST_OF_TOKEN = re.compile(r"\S*")
 _TEXTS = ("text", "left", "hit", "right")
 
@@ -39,9 +41,10 @@ class Passages:
         self._angled = most(layout.sample("text"), ANGLED_TARGET.search)
         self._tokens = _tokens_in_a_line(layout) if layout.centred else 0
         contexts = (cell for field in ("text", "left", "right") for cell in layout.sample(field))
-        self._untag = tag_remover(" ".join(contexts))
-        hits = layout.sample("hit")
-        self._untag_hit = tag_remover(" ".join(hits)) if most(hits, _TAGGED_HIT.search) else None
+        self._untag = _tag_remover(contexts)
+        hits = [_BEFORE_ATTRIBUTES.sub("", hit) for hit in layout.sample("hit")]
+        tagged = most(hits, _TAGGED_HIT.search)
+        self._untag_hit = _tag_remover(hits) if tagged else None
 
     def read(self, fields: Mapping[str, str], cells: Mapping[str, str]) -> Passage:
         found = dict(fields)
@@ -62,6 +65,11 @@ class Passages:
         if self._hit_words:
             found |= _split_hit(found["right"], self._hit_words)
         return _passage(found)
+
+
+def _tag_remover(cells: Iterable[str]) -> Callable[[str], str] | None:
+    untag = tag_remover(_BEFORE_ATTRIBUTES.sub("", " ".join(cells)))
+    return (lambda cell: untag(_BEFORE_ATTRIBUTES.sub("", cell))) if untag else None
 
 
 def _untagged(found: Mapping[str, str], untag: Callable[[str], str]) -> dict[str, str]:

@@ -121,11 +121,14 @@ class _RowReader:
         }
 
     def _is_licensed(self, fields: Mapping[str, str]) -> bool:
-        marked = yes_or_no(fields.get("licensed", ""))
+        marked = yes_or_no(mark := fields.get("licensed", ""))
         # Our own files have a concordancer's columns, and say for themselves what is licensed.
         ours = marked is not None or LINE_ID.fullmatch(fields.get("id", "").lower())
         named = self._from_the_bnc or names_licensed_corpus(fields.get("corpus", ""))
-        return bool(marked or named or (self._from_elsewhere and not ours))
+        if ours:
+            # Excel has many words for true, and one that we do not know must not free a line.
+            return named or bool(mark and marked is not False)
+        return named or self._from_elsewhere
 
 
 @lru_cache(maxsize=4096)

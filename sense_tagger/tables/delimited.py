@@ -128,9 +128,8 @@ def _guarded(cell: object) -> object:
 def write_delimited(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str
 ) -> None:
-    # Without a byte order mark, Excel opens a CSV file in the system's old code page.
-    encoding = "utf-8-sig" if delimiter == "," else "utf-8"
-    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
+    # Without a byte order mark, Excel opens the file in the system's old code page.
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows(
             map(_guarded, row) for row in chain([header], rows)
         )

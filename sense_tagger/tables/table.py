@@ -20,12 +20,20 @@ from sense_tagger.tables.xlsx import read_xlsx, write_xlsx
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 # The column in which a person gives her answers.
 DROP_DOWN = "your_sense"
-# What R, pandas, Excel and databases write for a missing value.
-MISSING = frozenset(("NA", "<NA>", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"))
+# What R, pandas, SPSS and databases write for a missing value, and Excel for a failed formula.
+MISSING = frozenset(
+    (
+        *("NA", "<NA>", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", ".", "\\N"),
+        *("character(0)", "#N/A", "#NV", "#N/B", "#N/D", "#VALUE!", "#REF!", "#NAME?", "#NULL!"),
+    )
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _YES_OR_NO = {
     **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True),
     **dict.fromkeys(("no", "n", "false", "f", "0", "0.0"), False),
+    # Excel saves our true and false in its own language.
+    **dict.fromkeys(("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"), True),
+    **dict.fromkeys(("falsch", "faux", "falso", "onwaar"), False),
 }
 
 
@@ -52,6 +60,8 @@ class Table:
     rows: list[Row]
     # The text above the header, where concordancers name their corpus and query.
     titles: str = ""
+    # The file gave its rows more cells than its header has names, if only empty ones.
+    overhangs: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -63,6 +73,13 @@ class Table:
         """Each row's number, and its cells by column."""
         columns = self.columns
         return ((row.number, dict(zip(columns, row.cells, strict=True))) for row in self.rows)
+
+
+def with_row_names(table: Table) -> Table:
+    """The table with its header one place to the right."""
+    names = [name for place, name in enumerate(table.columns, 1) if name != str(place)]
+    rows = [_RawRow(row.number, row.cells, len(row.cells)) for row in table.rows]
+    return replace(_evened(table.name, ["", *names], rows), titles=table.titles)
 
 
 def yes_or_no(cell: str) -> bool | None:
@@ -153,7 +170,9 @@ def _headed(name: str, rows: Sequence[_RawRow], header: bool | Collection[str]) 
     if (place := _find_header(rows, header)) is None:
         return _evened(name, None, rows)
     titles = "\n".join(" ".join(row.cells) for row in rows[:place])
-    return replace(_evened(name, rows[place].cells, rows[place + 1 :]), titles=titles)
+    names, body = rows[place].cells, rows[place + 1 :]
+    overhangs = any(row.written > len(names) for row in body)
+    return replace(_evened(name, names, body), titles=titles, overhangs=overhangs)
 
 
 def _evened(name: str, header: Sequence[str] | None, raw: Sequence[_RawRow]) -> Table:

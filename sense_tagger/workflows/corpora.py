@@ -9,7 +9,7 @@ from pathlib import Path
 from sense_tagger.corpus.formats import examine
 from sense_tagger.corpus.gutenberg import philo_books
 from sense_tagger.corpus.mirror import DEFAULT_MIRROR, Mirror
-from sense_tagger.corpus.misreading import check_has_no_word, commonest_targets
+from sense_tagger.corpus.misreading import check_has_no_word, check_odd_file, commonest_targets
 from sense_tagger.corpus.sources import Reading, survey
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import written_whole
@@ -30,6 +30,7 @@ from sense_tagger.workspace.corpora import (
 )
 from sense_tagger.workspace.index import (
     corpus_size,
+    files_with_lines,
     forget_signatures,
     orphans,
     spread_lines,
@@ -157,8 +158,12 @@ def add_corpus(
         if not size.documents or size.words == 0:
             wanted = f"text of the type {reading.genre}" if reading.genre else "text"
             raise SenseTaggerError(f"{path} holds no {wanted}; check the path.")
-        if not size.lines:
-            check_has_no_word(sources, reading, store.words())
+        words, with_lines = store.words(), files_with_lines(store, corpus)
+        if not with_lines:
+            check_has_no_word(sources, reading, words)
+        for source in sources:
+            if with_lines and source.key not in with_lines:
+                check_odd_file(source, examined[source.key], reading, words)
         examples = spread_lines(store, corpus, _LINES_SHOWN)
     few_lines = size.words is None and 2 * sum(size.lines.values()) < size.rows
     return AddedCorpus(

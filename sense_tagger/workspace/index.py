@@ -255,6 +255,12 @@ def find_line(workspace: Workspace, corpus: Corpus, word: str, identifier: str) 
     return Line(*row) if row else None
 
 
+def files_with_lines(workspace: Workspace, corpus: Corpus) -> set[str]:
+    return {
+        row["file"] for row in workspace.execute(f"SELECT DISTINCT file {_IN_ORDER}", corpus.name)
+    }
+
+
 def spread_lines(workspace: Workspace, corpus: Corpus, most: int) -> list[Line]:
     """Lines at even steps from the first to the last."""
     last = workspace.value(f"SELECT count(*) {_IN_ORDER}", corpus.name) - 1
