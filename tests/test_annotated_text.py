@@ -111,6 +111,11 @@ def test_markup_divides_documents_and_is_no_text(tmp_path, contents):
     assert found == {"11": "Mills\n\nWe saw\n\nit.", "12": "I see."}
 
 
+@pytest.mark.parametrize("header", ["<Age: 20>", "<ID=7>", "<A Lee>", "<front></front>"])
+def test_a_header_in_angle_brackets_is_no_text(tmp_path, header):
+    assert documents(write(tmp_path / "a.txt", f"{header}\n{PLAIN}\n"))[0].text == PLAIN
+
+
 def test_the_markup_of_a_spoken_corpus(tmp_path):
     contents = "<I><$A> <#> I see <,> the <[> mill </[> <&> sees it </&>\n<$B> <#> Yes </I>\n"
     assert documents(write(tmp_path / "a.txt", contents))[0].text == "I see the mill\n\nYes"

@@ -129,6 +129,11 @@ def test_a_hits_attributes_are_no_context(hit):
     assert line.text == "Then we saw it go"
 
 
+def test_a_hits_tags_are_not_taken_for_its_words():
+    rows = (f"So we,see/{tag},it go" for tag in ("in", "vb", "nn"))
+    assert add_corpus("mine", table("Left,KWIC,Right", *rows)).lines == {"see": 3}
+
+
 def test_label_studios_spans_in_jsonl():
     spans = '[{"start": 2, "end": 5, "labels": ["eyes"]}]'
     path = write(Path("a.jsonl"), f'{{"text": "I see it", "label": {spans}}}')

@@ -24,7 +24,7 @@ _STRUCTURE = "|".join((*DOCUMENT_TAGS, *BLOCK_TAGS, "s"))
 _WEB_TAGS = "a|b|i|em|strong|span|font|sup|sub|br|img|svg|iframe|script|style|code"
 # Writers put names, titles and addresses in angle brackets too, so only these shapes are evidence.
 _TAG_SHAPES = (
-    r"</\w|<\w+ ?/>|<[\w:-]+ [^<>\n=]*=",
+    r"</\w|<\w+ ?/>|<[\w:-]+ [^<>\n=]*=|<[\w -]+(?:=|: )",
     # A letter and its value, as in COCOA references and <w NN1>, and the signs of the ICE corpora.
     r"<[A-Zwc][ >]|<[#$&,\[{]|<ICE-",
     # A part of speech on its word, and the usual names of structure.

@@ -21,5 +21,10 @@ def runs_on(words: Sequence[str]) -> bool:
 
 def place_of_words(fields: Sequence[Sequence[str]]) -> int | None:
     """Which of the tokens' fields is the text. Lemmas and tags such as "in" vary less than it."""
-    texts = (place for place, cells in enumerate(fields) if runs_on(cells))
+    texts = (
+        place
+        for place, cells in enumerate(fields)
+        # Beside a concordance's hits, which are all one word, a tag or two could vary more.
+        if runs_on(cells) and len(FUNCTION_WORDS.intersection(map(str.lower, cells))) > 2
+    )
     return max(texts, key=lambda place: len(set(fields[place])), default=None)
