@@ -80,6 +80,11 @@ def awkward(sampler: Sampler) -> Iterator[Setting]:
         found = estimate_share(tally_of(skipping, sampler.draw(skipping, size)))
         yield judge("hard lines skipped", model, share, size, found)
 
+        samples = sampler.random.multinomial(300, skipping.ravel() / POOL, sampler.draws)
+        samples = samples.reshape(-1, *pool.shape)
+        found = estimate_share(tally_of(samples, sampler.draw(samples, size), is_sample=True))
+        yield judge("hard lines skipped in a sample", model, share, size, found)
+
 
 def stopping(sampler: Sampler) -> Iterator[Setting]:
     """Look after each round, and stop at the first interval that is narrow enough."""

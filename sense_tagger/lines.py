@@ -14,6 +14,8 @@ HUMAN = "human"
 MODEL_LABELLED = "model-labelled"
 MODEL = "model"
 UNSURE = "unsure"
+# Who gave the labels of a file that does not say.
+UNNAMED_ANNOTATOR = "imported"
 
 # Where a spaCy Doc keeps its tagged uses.
 SPANS_KEY = "senses"

@@ -7,11 +7,10 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
-from study_helpers import fix_seeds, read_rows, write_rows
+from study_helpers import fix_seeds, read_rows, read_sample, write_rows
 
 import sense_tagger
 from sense_tagger.workspace.opening import open_corpus
-from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import open_workspace
 
 YES, NO = "perceptual", "non-perceptual"
@@ -71,7 +70,7 @@ class Books:
 
     @property
     def sample(self):
-        return self._read(Sample)
+        return self._read(read_sample)
 
     @property
     def truth(self):

@@ -6,13 +6,14 @@ import subprocess
 import time
 from contextlib import ExitStack, closing, contextmanager
 
+from study_helpers import read_sample
+
 import sense_tagger
 from sense_tagger.annotation.doccano.client import Doccano
 from sense_tagger.annotation.doccano.server import ADMIN, LocalServer
 from sense_tagger.workspace.corpora import resolve_corpus
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.rounds import read_sendings
-from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace
 
 
@@ -85,7 +86,7 @@ def stored(workspace, corpus, word="see"):
     """The word's sample, and its sendings by key."""
     with closing(Workspace(workspace)) as space:
         dataset = Dataset(space, resolve_corpus(space, corpus), space.words(word)[0])
-        return Sample(dataset), {each.key: each for each in read_sendings(dataset)}
+        return read_sample(dataset), {each.key: each for each in read_sendings(dataset)}
 
 
 def answers_in_store(workspace, corpus, word="see"):

@@ -42,6 +42,13 @@ def write_rows(rows, name=None):
     return name
 
 
+def read_sample(dataset):
+    """With its training labels read, so that it can outlive the open workspace."""
+    sample = Sample(dataset)
+    _ = sample.training
+    return sample
+
+
 def fix_seeds(seed=1, workspace=None):
     space = Workspace(workspace)
     space.execute("UPDATE corpora SET seed = ?", str(seed))

@@ -85,7 +85,12 @@ def test_peoples_latest_own_labels_are_compared():
     )
     study.space.execute("UPDATE sendings SET predicted = 'perceptual', confidence = 0.9")
     [found] = sense_tagger.agreement("essays").words
-    assert {m.level: m.raw.value for m in found.measures} == {"groups": 0.95, "senses": 0.9}
+    # Each line stands for as many as its chance of being drawn says.
+    stands_for = 1 / study.sample.design([line.id for line in twice]).chance
+    first, second = (stands_for[twice.index(line)] / stands_for.sum() for line in changed)
+    assert {m.level: m.raw.value for m in found.measures} == pytest.approx(
+        {"groups": 1 - first, "senses": 1 - first - second}
+    )
     settled = {each.id: each.settled for each in found.disagreements}
     assert settled == {changed[0].id: "perceptual", changed[1].id: None}
     assert found.sway.difference is None

@@ -116,8 +116,7 @@ def test_two_exported_corpora_each_go_to_their_own(books, name, added_first):
 
 @pytest.mark.parametrize("trained_first", [True, False])
 def test_a_line_that_measures_trains_under_no_other_name(books, trained_first):
-    rows, lines = books.at_random(60), books.lines
-    table = [{"text": sentence_of(lines[row["id"]]), "group": row["group"]} for row in rows]
+    table = as_table(books, rows := books.at_random(60))
     sense_tagger.import_labels("table", write_rows([*table, {"text": "I see.", "group": NO}]))
     if trained_first:
         sense_tagger.train("table")
@@ -145,7 +144,7 @@ def test_blanks_in_a_tagged_sample_are_skipped_or_not_reached(books):
     again = [row["id"] for row in books.run(sense_tagger.pre_annotate, n=0, blind=5)]
     assert again == hard + [row["id"] for row in rows[60:65]]
     books.bring(rows, random=True)
-    assert books.estimate().lines.blind == 100 and len(books.sample.draws) == 1
+    assert books.estimate().lines.blind == 100 and len(books.sample.measuring) == 100
 
 
 def test_stopping_half_way_through_a_sorted_sample_leaves_the_rest_open(books):
@@ -256,6 +255,8 @@ def test_a_second_file_with_no_name_says_what_it_replaces(books, caplog):
         assert books.bring(rows, annotator=name).replaced == 0
     (found,) = sense_tagger.agreement("books").words
     assert len(found.disagreements) == differing and len(found.measures[0].pairs) == 1
+    books.bring(first, annotator="bo")
+    assert not books.sample.labelling.disputed
 
 
 @pytest.mark.parametrize("between", [None, "round", "train"])
@@ -334,3 +335,77 @@ def test_accuracy_weights_blind_lines_by_their_chances(books):
     )
     assert all(each.lines == 140 and 0.55 < each.accuracy < 0.8 for each in figures)
     assert all(each.high - each.low > 0.2 for each in figures)
+
+
+def as_table(books, rows):
+    lines = books.lines
+    return [{"text": sentence_of(lines[row["id"]]), "group": row["group"]} for row in rows]
+
+
+@pytest.mark.parametrize("answer", ["", "percetpual"])
+def test_a_sampled_table_allows_its_blank_and_unreadable_rows_any_sense(books, answer):
+    rows = as_table(books, books.at_random(200))
+    hard = [row for row in rows if row["group"] == YES][::3]
+    figures = []
+    for table in ([row | {"group": answer} if row in hard else row for row in rows], rows):
+        sense_tagger.import_labels("table", write_rows(table), random=True)
+        figures.append(share(sense_tagger.estimate("table").words[0].parts[0]))
+    with_gaps, whole = figures
+    assert with_gaps.low < whole.low and with_gaps.high == pytest.approx(whole.high, abs=0.005)
+    assert sense_tagger.train("table").labels == {"see": 200}
+
+
+def test_a_measuring_line_does_not_train_through_its_lost_copy(books):
+    file = write_rows(as_table(books, books.at_random(80)))
+    sense_tagger.import_labels("late", file, random=True)
+    sense_tagger.train("late")
+    sense_tagger.add_corpus("late", books.folder)
+    sense_tagger.import_labels("late", file, random=True)
+    part = sense_tagger.estimate("late", "see").words[0].parts[0]
+    assert part.model == "bundled" and part.lines.blind > 70
+    assert (
+        sense_tagger.teach("late", output="r.csv").words[0].training_labels <= 80 - part.lines.blind
+    )
+
+
+def test_giving_one_row_a_new_sense_leaves_the_others_too_coarse(books):
+    senses = {YES: "eyes", NO: "understand"}
+    rows = [{"id": row["id"], "sense": senses[row["group"]]} for row in books.at_random(60)]
+    books.bring(rows, random=True)
+    sense_tagger.add_word("see", senses={"foresee": NO})
+    assert books.bring([rows[0] | {"sense": "foresee"}, *rows[1:]]).added == 1
+    assert books.estimate().senses[-1].share is None
+    books.bring([rows[0] | {"sense": "foresee"}, *rows[1:]], annotator="read again")
+    assert books.estimate().senses[-1].share.value > 0
+
+
+def test_an_imported_sample_keeps_its_figure_when_models_change_or_labels_move(books):
+    books.bring(books.at_random(80), random=True)
+    before = books.estimate().groups
+    table = [{"text": f"At mile {n} we saw a heron.", "group": NO} for n in range(60)]
+    sense_tagger.import_labels("table", write_rows(table))
+    sense_tagger.train("table")
+    sense_tagger.export_labels("books", output="all.csv")
+    sense_tagger.import_labels("books", "all.csv", workspace="new")
+    for workspace in ("workspace", "new"):
+        assert astuple(share(books.estimate(workspace=workspace))) == pytest.approx(
+            astuple(before[0].share)
+        )
+
+
+def test_rows_picked_by_the_models_answer_are_no_sample():
+    books = Books(a=(150, 150))
+    sense_tagger.tag("books", "all.csv", "see")
+    ids = [row["id"] for row in read_rows("all.csv") if row["group"] == YES]
+    with pytest.raises(SenseTaggerError, match="No random draw.*prediction"):
+        books.bring(books.rows_for(random.Random(0).sample(ids, 30)), random=True)
+    assert not books.sample.draws and not books.sample.labelling.history
+
+
+def test_an_adjudicators_unsure_keeps_the_agreed_group_in_the_figure(books):
+    rows = books.run(sense_tagger.pre_annotate, n=0, blind=20, annotators=["ann", "bo"], overlap=1)
+    senses = {"ann": YES, "bo": "meet"}
+    books.bring([row | {"your_sense": senses[row["annotator"]]} for row in rows])
+    books.bring([row | {"your_sense": "unsure"} for row in books.run(sense_tagger.teach, blind=0)])
+    part = books.estimate()
+    assert (part.lines.blind, part.lines.unsure, part.lines.disputed) == (20, 0, 0)

@@ -179,3 +179,20 @@ def test_uncertain_lines_owe_nothing_to_blind_labels(books):
         books.run(sense_tagger.teach)
         chosen.append(set(books.sample.draws[-1].for_training))
     assert chosen[0] == chosen[1] and len(chosen[0]) == 10
+
+
+def test_an_answer_in_the_wrong_column_is_reported(books):
+    rows = books.run(sense_tagger.pre_annotate, n=3, blind=3)
+    unused = books.bring([rows[0] | {"pre_label": "meet"}, *rows[1:]]).unused
+    assert [(each.row, "your_sense" in each.cause) for each in unused] == [(2, True)]
+
+
+@pytest.mark.parametrize("command", [sense_tagger.teach, sense_tagger.pre_annotate])
+def test_a_round_that_was_stored_and_not_written_is_written_next_time(books, command, monkeypatch):
+    books.label()
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError):
+        patched.setattr("sense_tagger.annotation.sheets._write", lambda *_: 1 / 0)
+        sense_tagger.teach("books", "see")
+    (waiting,) = command("books", "see").rounds
+    assert {row["id"] for row in read_rows(waiting.file)} == {*books.sample.draws[-1].taken}
+    assert "Next: sense-tagger teach" in printed("estimate", "books", "--margin", "2")

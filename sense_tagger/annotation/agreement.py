@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR
+import numpy as np
+
 from sense_tagger.corpus.columns import find_layout
 from sense_tagger.corpus.rows import name_key
 from sense_tagger.errors import SenseTaggerError
@@ -17,8 +18,9 @@ from sense_tagger.tables.table import column_key, read_table
 from sense_tagger.words import Word
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.index import read_cells
-from sense_tagger.workspace.labels import latest_labels, read_labelling
+from sense_tagger.workspace.labels import latest_labels, without_renamed
 from sense_tagger.workspace.rounds import read_projects, read_sendings
+from sense_tagger.workspace.sample import Sample
 
 _CODER = re.compile(r"(?:coder|annotator|rater)\d+")
 _MOST_ANSWERS = 200
@@ -68,15 +70,18 @@ def _row(line: Line, cells: Mapping[str, str]) -> _Row:
 
 
 def _measures(
-    level: str, lines: Sequence[Answers], finer: Sequence[Answers] = ()
+    level: str,
+    lines: Sequence[Answers],
+    finer: Sequence[Answers] = (),
+    weights: np.ndarray | None = None,
 ) -> list[Measures]:
     """*Unsure* is first an answer like any other, then no answer."""
     decided = [{name: a for name, a in answers.items() if a != UNSURE} for answers in lines]
-    found = [measure(level, lines)]
+    found = [measure(level, lines, weights)]
     if decided != lines:
-        found.append(measure(f"{level}, without {UNSURE}", decided))
+        found.append(measure(f"{level}, without {UNSURE}", decided, weights))
     if finer != lines:
-        found.append(measure("senses", finer))
+        found.append(measure("senses", finer, weights))
     return [each for each in found if each]
 
 
@@ -135,20 +140,21 @@ def _asked_for_senses(dataset: Dataset, history: Mapping[str, Sequence[Label]]) 
 
 
 def _of_labels(dataset: Dataset) -> WordAgreement:
-    word, history = dataset.word, read_labelling(dataset).history
+    sample = Sample(dataset)
+    word, history = dataset.word, sample.labelling.history
     exact = _asked_for_senses(dataset, history)
     groups, choices, senses, differing = [], [], [], []
+    shared_labels, exact_labels = [], []
     for line, labels in history.items():
         human = [label for label in labels if label.origin == HUMAN]
-        latest = latest_labels(label for label in human if not label.settles)
-        if len(latest) > 2:
-            # Files that were imported with no name, and again with one, would count twice.
-            latest.pop(UNNAMED_ANNOTATOR, None)
+        latest = latest_labels(without_renamed([label for label in human if not label.settles]))
         if len(latest) < 2:
             continue
+        shared_labels.append(human[-1])
         choices.append({name: _choice(word, label) for name, label in latest.items()})
         groups.append({n: word.label_group(x) or choices[-1][n] for n, x in latest.items()})
         if line in exact and all(len(label.senses) < 2 for label in latest.values()):
+            exact_labels.append(human[-1])
             senses.append({n: min(x.senses, default=UNSURE) for n, x in latest.items()})
         shared = frozenset.intersection(*(label.senses for label in latest.values()))
         answers = {name: _name(word, label) for name, label in latest.items()}
@@ -156,9 +162,9 @@ def _of_labels(dataset: Dataset) -> WordAgreement:
             settled = next((_name(word, x) for x in reversed(human) if x.settles), None)
             text, excerpt = human[-1].line.text, human[-1].line.marked(_EXCERPT, _EXCERPT)
             differing.append(Disagreement(line, text, answers, settled, excerpt))
-    measures = _measures("groups", groups, choices)
+    measures = _measures("groups", groups, choices, sample.weights(shared_labels))
     if len(word.choices(fine=True)) > len(word.choices()):
-        measures += filter(None, [measure("fine senses", senses)])
+        measures += filter(None, [measure("fine senses", senses, sample.weights(exact_labels))])
     return WordAgreement(word.name, False, measures, differing)
 
 

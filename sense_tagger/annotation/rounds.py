@@ -26,6 +26,7 @@ from sense_tagger.workspace.rounds import (
     Kind,
     Project,
     Sending,
+    State,
     add_round,
     project_for,
     read_projects,
@@ -162,8 +163,9 @@ def synchronise(dataset: Dataset, servers: Servers) -> list[OpenRound]:
             _exchange(dataset, doccano, project, sendings, plan.senses)
             link = page_link(doccano, project.remote_id or 0)
         if lines := sum(sending.state in WAITING for sending in sendings):
-            word = dataset.word.name
-            waiting.append(OpenRound(word, link, lines, project.annotator, project.file))
+            # A command may have been cut short between storing a round and writing its sheet.
+            file = None if any(each.state == State.PENDING for each in sendings) else project.file
+            waiting.append(OpenRound(dataset.word.name, link, lines, project.annotator, file))
     return waiting
 
 

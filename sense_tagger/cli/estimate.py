@@ -197,7 +197,8 @@ def _show(found: "Estimate", senses: bool, workspace: Path | None) -> None:
         show_rounds(corpus, rounds, workspace)
     for corpus, name in () if found.rounds or found.frozen else short:
         asked = ["--word", name, *aim_options(query.by, query.where, query.margin)]
-        print(f"Next: {command(workspace, 'pre-annotate', corpus, *asked)}")
+        step = "teach" if (corpus, name) in found.by_sheet else "pre-annotate"
+        print(f"Next: {command(workspace, step, corpus, *asked)}")
 
 
 def estimate(

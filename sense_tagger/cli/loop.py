@@ -39,6 +39,13 @@ def _show_progress(found: "Progress") -> None:
         print(f"{found.word}: the work is done, as every line is labelled.")
     else:
         print(f"{found.word}: about {count(found.remaining, 'line')} to go for {aim}.")
+    if found.skipped and not found.done:
+        print(
+            f"  The interval stays wide for {count(found.skipped, 'line')} left blank. Answer "
+            "those, with 'unsure' where you cannot tell."
+        )
+    if found.lacks_text and not found.done:
+        print("  To label more, give the corpus its files with `corpus add`.")
     if not found.reachable:
         print(
             f"  These lines count as a sample of a larger corpus, and are too few for {aim}. If "
@@ -75,7 +82,7 @@ def show_rounds(
         _show_sheets(corpus, rounds, workspace)
     if not rounds or (progress and all(each.done for each in progress)):
         steps = [["--word", x.word, *aim_options(x.by, x.where, x.margin)] for x in progress]
-        if not rounds:
+        if not rounds and not any(each.done for each in progress):
             print("No line is waiting.")
         for asked in steps or [[]]:
             print(f"Next: {command(workspace, 'estimate', corpus, *asked)}")
@@ -188,16 +195,19 @@ def _show_lesson(lesson: "Lesson") -> None:
         )
     elif lesson.retrained:
         moved = "" if lesson.shift is None else f"; it retags {percent(lesson.shift)} of the corpus"
-        labels = count(lesson.training_labels, "label")
-        print(f"  Retrained as {lesson.model} on {labels}, none of them blind{moved}.")
+        labels = f"{count(lesson.training_labels, 'label')}, none of them blind"
+        source = labels if lesson.training_labels else "the word's examples"
+        print(f"  Retrained as {lesson.model} on {source}{moved}.")
+    elif lesson.model:
+        print(f"  No new training label, so the model is still {lesson.model}.")
     else:
-        print(f"  No new training label, so the model is still {lesson.model or 'missing'}.")
+        print("  There is no model yet. That takes training labels of two senses.")
     if lesson.after:
         print(
             f"  Accuracy on {count(lesson.after.lines, 'blind line')}, with 95% interval: "
             f"before {accuracy_text(lesson.before)}, after {accuracy_text(lesson.after)}."
         )
-    elif not lesson.blind_left_out:
+    elif lesson.model and not lesson.blind_left_out:
         print("  No blind line is labelled yet, so accuracy is not measured.")
     if lesson.blind_left_out:
         print(

@@ -6,13 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sense_tagger.annotation.importing.declared import not_random
 from sense_tagger.lines import Line, digest
-from sense_tagger.loop.predictions import correctable, predict
+from sense_tagger.loop.models import model_for
+from sense_tagger.loop.predictions import correctable, model_labelled_answers, predict
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.statistics.plan import density, stratify, take, top_up
+from sense_tagger.statistics.randomness import most_uneven
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.draw_store import add_draw, source_documents
 from sense_tagger.workspace.draws import Draw, Role, empty_frame
 from sense_tagger.workspace.models import taught_wordings
 from sense_tagger.workspace.sample import Sample
+
+_UNSURE_BELOW = 0.9
 
 
 class Request(NamedTuple):
@@ -34,6 +41,25 @@ def generator_for(sample: Sample, purpose: str) -> np.random.Generator:
     dataset = sample.dataset
     seed = digest(f"{dataset.corpus.seed}|{dataset.word.name}|{len(sample.draws)}|{purpose}", 24)
     return np.random.default_rng(list(seed.encode()))
+
+
+def _predicted(
+    draw: Draw,
+    frame: np.ndarray,
+    sample: Sample,
+    lines: Mapping[str, Line],
+    ids: Sequence[str],
+    tagger: Tagger | None,
+) -> tuple[Draw, tuple[np.ndarray, np.ndarray] | None]:
+    """Put the model's predictions in a draw and its frame. Also gives groups and confidence."""
+    taught = taught_wordings(tagger) if tagger else ()
+    draw = replace(draw, learned=[line for line in ids if lines[line].wording in taught])
+    if not (tagger := correctable(tagger, sample, list(lines))):
+        return draw, None
+    names, groups, confidence = predict(tagger, [lines[line] for line in ids])
+    senses, frame["predicted"] = np.unique(names, return_inverse=True)
+    frame["confidence"] = np.round(255 * confidence)
+    return replace(draw, model=tagger.name, senses=senses.tolist()), (groups, confidence)
 
 
 def draw_lines(
@@ -65,21 +91,46 @@ def draw_lines(
     ]
     held = {*sample.roles, *counted}
     free = np.array([line not in held for line in ids])
-    taught = taught_wordings(tagger) if tagger else ()
-    learned = [line for line in ids if lines[line].wording in taught]
-    draw = replace(draw, counted=counted, learned=learned)
-    groups, confidence = np.zeros(len(ids), int), np.full(len(ids), 0.5)
-    if tagger := correctable(tagger, sample, list(lines)):
-        names, groups, confidence = predict(tagger, [lines[line] for line in ids])
-        senses, frame["predicted"] = np.unique(names, return_inverse=True)
-        frame["confidence"] = np.round(255 * confidence)
-        draw = replace(draw, model=tagger.name, senses=senses.tolist())
+    draw, strata_by = _predicted(replace(draw, counted=counted), frame, sample, lines, ids, tagger)
+    groups, confidence = strata_by or (np.zeros(len(ids), int), np.full(len(ids), 0.5))
     taken, ends = [], np.cumsum([len(part) for part in parts])
     for (size, _), rows in zip(requests, np.split(np.arange(len(ids)), ends[:-1]), strict=True):
         if not len(rows):
             continue
-        strata = stratify(groups[rows], confidence[rows]) if tagger else groups[rows]
+        strata = stratify(groups[rows], confidence[rows]) if strata_by else groups[rows]
         chances = top_up(density(strata, confidence[rows]), so_far[rows], free[rows], size)
         frame["chance"][rows], frame["stratum"][rows] = chances, frame["stratum"].max() + 1 + strata
         taken += rows[take(chances * free[rows], strata, random)].tolist()
     return Drawn(replace(draw, taken=[ids[row] for row in random.permutation(taken)]), ids, frame)
+
+
+def keep_predictions(dataset: Dataset, tagger: Tagger | None) -> None:
+    """Store strata for lines that were drawn from with no model, so that their figure stays put."""
+    sample, ids = Sample(dataset), dataset.line_ids()
+    if not (tagger and sample.reached) or sample.labelling.people.keys() >= set(ids):
+        return
+    design = sample.design(ids)
+    known = zip(ids, design.chance, design.predicted, strict=True)
+    lacking = [line for line, chance, predicted in known if chance and not predicted]
+    if not lacking or source_documents(dataset) or model_labelled_answers(sample, ids):
+        return
+    lines, frame = {line.id: line for line in dataset.lines()}, empty_frame(len(lacking))
+    draw, strata_by = _predicted(Draw(Role.BLIND), frame, sample, lines, lacking, tagger)
+    if strata_by:
+        frame["stratum"] = stratify(*strata_by)
+        add_draw(dataset, draw, lacking, frame)
+
+
+def stratify_declared(dataset: Dataset) -> None:
+    """For a sample that has just been imported. It is refused if it follows the model's answers."""
+    *earlier, declared = Sample(dataset).draws
+    spent = {*declared.counted, *(x for draw in earlier for x in (*draw.taken, *draw.for_training))}
+    free = [line for line in dataset.line_ids() if line not in spent]
+    keep_predictions(dataset, model_for(dataset))
+    design, word, taken = Sample(dataset).design(free), dataset.word, set(declared.taken)
+    marks = np.array([line in taken for line in free])
+    groups = [word.group_of.get(name or "", name or "") for name in design.predicted]
+    sure = np.where(design.confidence < _UNSURE_BELOW, "unsure", "sure")
+    traits = {"prediction": groups, "model's confidence": sure.tolist()}
+    if why := next(filter(None, (most_uneven(v, marks, what) for what, v in traits.items())), None):
+        raise not_random(dataset, why)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL_LABELLED, Line
 from sense_tagger.loop.models import model_for
-from sense_tagger.loop.predictions import correctable, predict
+from sense_tagger.loop.predictions import correctable, model_labelled_answers, predict
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.statistics.plan import stratify
 from sense_tagger.statistics.shares.evidence import (
@@ -50,27 +50,11 @@ def _peoples_answers(word: Word, labelling: Labelling) -> dict[str, Answer]:
     for line in labelling.people:
         possible = [word.senses_possible(each) for each in decisions(labelling.history[line])]
         if label := labelling.in_force.get(line):
-            shared = frozenset.intersection(*possible) if possible else ()
+            shared = frozenset.intersection(*possible) if possible else word.senses_possible(label)
             answers[line] = Answer(word.in_order(shared), label.group)
         else:
             answers[line] = Answer(word.in_order(frozenset().union(*possible)), disputed=True)
     return answers
-
-
-def _models_answers(sample: Sample, lines: Sequence[str]) -> dict[str, Answer]:
-    """Model-labelled labels, as predictions.
-
-    Beside blind lines they serve only if every line has one, since those that have may be the
-    blind lines themselves.
-    """
-    word = sample.dataset.word
-    answers = {
-        line: Answer(word.in_order(label.senses), label.group)
-        for line, history in sample.labelling.history.items()
-        for label in history
-        if label.origin == MODEL_LABELLED
-    }
-    return answers if not sample.reached or all(line in answers for line in lines) else {}
 
 
 def _with_predictions(design: Design, tagger: Tagger, lines: Mapping[int, Line]) -> Design:
@@ -121,12 +105,13 @@ def read_evidence(
     word, source = dataset.word, source_documents(dataset)
     lines = {line.id: line for line in corpus_lines if source.get(line.id, True)}
     docs = {key: line.doc for key, line in lines.items()} | {k: d for k, d in source.items() if d}
-    ids = list(docs)
-    design, by_model = sample.design(ids), {} if overrule else _models_answers(sample, ids)
+    # Where only the labelled lines have their text, predictions would set them apart from the rest.
+    ids, has_every_text = list(docs), len(lines) == len(docs)
+    design, by_model = sample.design(ids), {} if overrule else model_labelled_answers(sample, ids)
     open_rows = {
         row: lines[key]
         for row, key in enumerate(ids)
-        if key in lines and key not in by_model and (overrule or not design.predicted[row])
+        if has_every_text and key not in by_model and (overrule or not design.predicted[row])
     }
     model = design.model or (MODEL_LABELLED if by_model and not open_rows else None)
     if open_rows and (tagger := correctable(tagger, sample, ids) if sample.reached else tagger):

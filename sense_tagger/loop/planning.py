@@ -14,6 +14,7 @@ from sense_tagger.statistics.shares.evidence import Standing
 from sense_tagger.statistics.shares.findings import estimate_word, too_coarse
 from sense_tagger.statistics.shares.parts import choose
 from sense_tagger.statistics.shares.questions import questions_for
+from sense_tagger.statistics.shares.records import Basis
 from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.rounds import WAITING, Kind, read_sendings
 
@@ -49,6 +50,8 @@ class Planner:
         found = estimate_word(dataset.word, [evidence], query)
         self._coarse = too_coarse(parts[0].rows, questions_for(dataset.word, {}).groups)
         self._chosen = {row.id for row in parts[0].rows} if query.where else None
+        self._skipped = found.parts[0].lines.skipped
+        self._lacks_text = len(evidence.rows) > len(next_round.lines)
         self._needs, roles = list[_Need](), next_round.sample.roles
         for part, estimate in list(zip(parts, found.parts, strict=True))[bool(query.by) :]:
             unlabelled = [row for row in part.rows if not row.label]
@@ -60,6 +63,10 @@ class Planner:
             )
             met = estimate.is_within(query.margin)
             lines = 0 if met else estimate.more_blind_lines
+            if self._coarse and estimate.basis != Basis.MODEL and not estimate.groups[0].share:
+                # What is needed cannot be told until the coarse labels have been given again.
+                lines = 0
+            lines = lines and min(lines, len(unlabelled))
             if lines == 0 and not (met or self._coarse or next_round.waiting or out):
                 lines = 1
             among = {row.id for row in part.rows} if query.by or query.where else None
@@ -76,7 +83,7 @@ class Planner:
         upcoming, tagger = self._round, self._round.tagger
         if (
             upcoming.plan.margin >= _TOO_WIDE_TO_TRAIN_FOR
-            or upcoming.waiting - upcoming.sample.measuring
+            or len(upcoming.waiting - upcoming.sample.measuring) >= UNCERTAIN_LINES / 2
         ):
             return 0
         if upcoming.is_first:
@@ -141,5 +148,7 @@ class Planner:
             list(plan.where),
             self.done,
             reachable=all(need.lines is not None for need in self._needs),
+            skipped=self._skipped,
+            lacks_text=self._lacks_text,
             remaining=0 if self.done else max(needed, blind) + len(waiting) - blind,
         )

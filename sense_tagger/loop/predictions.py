@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sense_tagger.lines import Line, wording_of
+from sense_tagger.lines import MODEL_LABELLED, Line, wording_of
 from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import log
 from sense_tagger.statistics.intervals import clearly_commoner
+from sense_tagger.statistics.shares.evidence import Answer
 from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.labels import read_labels
@@ -33,6 +34,22 @@ def predict(tagger: Tagger, lines: Sequence[Line]) -> Predictions:
     return Predictions(senses, by_group.argmax(axis=1), by_group.max(axis=1))
 
 
+def model_labelled_answers(sample: Sample, lines: Sequence[str]) -> dict[str, Answer]:
+    """Model-labelled labels, as predictions.
+
+    Beside blind lines they serve only if every line has one, since those that have may be the
+    blind lines themselves.
+    """
+    word = sample.dataset.word
+    answers = {
+        line: Answer(word.in_order(label.senses), label.group)
+        for line, history in sample.labelling.history.items()
+        for label in history
+        if label.origin == MODEL_LABELLED
+    }
+    return answers if not sample.reached or all(line in answers for line in lines) else {}
+
+
 def _share(lines: Sequence[str], wordings: frozenset[str]) -> float:
     return sum(wording_of(line) in wordings for line in lines) / max(len(lines), 1)
 
@@ -41,7 +58,8 @@ def _taught(tagger: Tagger, sample: Sample) -> frozenset[str]:
     """With the blind lines that it learned from a table that quotes them with other context."""
     dataset, taught = sample.dataset, taught_wordings(tagger)
     others = (x for x in datasets_of(dataset.workspace, dataset.word) if x.key != dataset.key)
-    lines = (label.line for other in others if taught for label in read_labels(other))
+    lines = [label.line for other in others if taught for label in read_labels(other)]
+    lines += sample.lost_lines
     copies = (sample.measuring_copies(line) for line in lines if line.wording in taught)
     return taught.union(wording_of(line) for found in copies for line in found)
 
@@ -70,9 +88,9 @@ def correctable(tagger: Tagger | None, sample: Sample, lines: Sequence[str]) -> 
     bundled = bundled_tagger(dataset.workspace, dataset.word)
     found = None if not bundled or _knows_the_sample(bundled, sample, lines) else bundled
     log.info(
-        "The model %s has learned lines that the sample of %s must speak for, so %s stands in.",
+        "The model %s has learned lines that the sample of %s must speak for, so it has no part in "
+        "that sample.",
         tagger.name,
         dataset,
-        "the bundled model" if found else "plain random sampling",
     )
     return found

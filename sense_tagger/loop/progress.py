@@ -16,3 +16,7 @@ class Progress:
     reachable: bool
     # About how many lines are still to be labelled, with those that wait.
     remaining: int
+    # Blind lines that were passed over, and so keep the interval wide.
+    skipped: int
+    # The corpus came with an export, which has the text of labelled lines only.
+    lacks_text: bool

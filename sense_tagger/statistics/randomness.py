@@ -9,7 +9,7 @@ from scipy.stats import hypergeom, kstest
 _TOO_UNLIKELY = 2e-4
 
 
-def _most_uneven(values: Sequence[str], taken: np.ndarray, what: str) -> str | None:
+def most_uneven(values: Sequence[str], taken: np.ndarray, what: str) -> str | None:
     """An exact test of each value's count, with Bonferroni's correction."""
     names, codes = np.unique(values, return_inverse=True)
     sizes, drawn = np.bincount(codes), np.bincount(codes[taken], minlength=len(names))
@@ -31,7 +31,7 @@ def why_not_random(
     marks = np.array(taken, bool)
     if marks.all() or not marks.any():
         return None
-    if why := _most_uneven(documents, marks, "document") or _most_uneven(forms, marks, "form"):
+    if why := most_uneven(documents, marks, "document") or most_uneven(forms, marks, "form"):
         return why
     if kstest((np.flatnonzero(marks) + 0.5) / len(marks), "uniform").pvalue < _TOO_UNLIKELY:
         return "its lines are bunched in one stretch of the corpus"
@@ -49,7 +49,7 @@ def likely_chances(
     marks, cells = np.array(taken, bool), np.zeros(len(taken), int)
     if why_not_random(taken, documents, forms):
         cells = np.unique(documents, return_inverse=True)[1]
-        if _most_uneven(forms, marks, "form"):
+        if most_uneven(forms, marks, "form"):
             cells = cells + len(marks) * np.unique(forms, return_inverse=True)[1]
         cells = np.unique(cells, return_inverse=True)[1]
     return (np.bincount(cells, marks) / np.bincount(cells))[cells]

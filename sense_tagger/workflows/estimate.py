@@ -32,6 +32,8 @@ class Estimate:
     snapshot: str | None = None
     # By corpus, where lines wait for a finer label.
     rounds: dict[str, list[OpenRound]] = field(default_factory=dict)
+    # The corpus and word of each dataset whose last round was a spreadsheet.
+    by_sheet: list[tuple[str, str]] = field(default_factory=list)
 
 
 def _send_for_finer_labels(
@@ -112,7 +114,9 @@ def estimate(
         with using_device(device), open_workspace(workspace) as store:
             gathered = gather_evidence(store, corpora, words, model, bool(query.fields or snapshot))
             evidence = evidence_of(gathered)
-            found = Estimate(query, estimate_words(evidence, query))
+            datasets = (each.dataset for own in gathered for each in own)
+            by_sheet = [dataset.key for dataset in datasets if plan_for(dataset).sheet]
+            found = Estimate(query, estimate_words(evidence, query), by_sheet=by_sheet)
             if send_finer:
                 found = replace(found, rounds=_send_for_finer_labels(gathered, found))
     if snapshot is None:

@@ -13,8 +13,6 @@ from sense_tagger.annotation.importing.decisions import LABEL_FIELDS, is_predict
 from sense_tagger.annotation.importing.entries import (
     Entry,
     EntryReader,
-    knowing_new_senses,
-    senses_given,
 )
 from sense_tagger.annotation.importing.placing import Placer
 from sense_tagger.annotation.importing.row_words import (
@@ -127,16 +125,21 @@ def import_labels(
             rows = [row for row in own if random or not is_prediction(row)]
             placer = Placer(store, str(corpus), rows)
             wanted = store.words(word)[0] if word else None
-            reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin)
+            reader = EntryReader(placer, rows, store.words(), wanted, annotator, origin, random)
             entries = _read_entries(reader, result)
             if not entries and not result.unlabelled:
                 first = min(result.unused)
                 raise SenseTaggerError(
                     f"No row of {file} can be used (row {first.row}: {first.cause})."
                 )
-            added = _sift(Sieve(bool(annotator), senses_given(entries)), entries, result)
+            added = _sift(Sieve(bool(annotator)), entries, result)
             new_lines = placer.store_new_lines()
-            store_import(store, whole_table, reader.placed, entries, added, new_lines, random)
+            stored = (whole_table, reader.placed, entries, added, new_lines)
+            for dataset in store_import(store, *stored, random):
+                # Imported here because other imports need no model.
+                from sense_tagger.loop.drawing import stratify_declared
+
+                stratify_declared(dataset)
             _count(placer, added, new_lines, result)
             named = bool(new_lines or placer.outside) and names_licensed_file(Path(file))
             mark_licences(store, reader.placed, placer.outside, named, free)
@@ -178,7 +181,7 @@ def _read_entries(reader: EntryReader, result: Imported) -> list[Entry]:
         id(entry): UnusedRow(entry.row.number, why) for entry, why in contradictions(entries)
     }
     result.unused += contradicted.values()
-    return knowing_new_senses([entry for entry in entries if id(entry) not in contradicted])
+    return [entry for entry in entries if id(entry) not in contradicted]
 
 
 def _sift(sieve: Sieve, entries: Sequence[Entry], result: Imported) -> list[Entry]:

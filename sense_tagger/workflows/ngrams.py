@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sense_tagger.corpus.results import write_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import MODEL, Line
 from sense_tagger.loop.models import model_for
 from sense_tagger.model.device import using_device
 from sense_tagger.report.ngrams import Ngrams, count_ngrams
 from sense_tagger.report.uses import Level, check_level, in_order, read_uses
-from sense_tagger.tables.table import check_suffix, write_table
+from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import Word
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import (
@@ -46,7 +47,7 @@ def _tables(
             )
 
 
-def _write(path: Path, tables: Sequence[Ngrams], by: Level | None) -> None:
+def _write(path: Path, tables: Sequence[Ngrams], by: Level | None, licensed: bool) -> None:
     rows = (
         (table.word, table.corpus, *[table.answer] * bool(by), side, each.text, each.count)
         + (table.lines,)
@@ -54,9 +55,8 @@ def _write(path: Path, tables: Sequence[Ngrams], by: Level | None) -> None:
         for side, found in (("before", table.before), ("after", table.after))
         for each in found
     )
-    write_table(
-        path, ("word", "corpus", *filter(None, [by]), "side", "ngram", "count", "lines"), rows
-    )
+    header = ("word", "corpus", *filter(None, [by]), "side", "ngram", "count", "lines")
+    write_lines(path, header, rows, licensed)
 
 
 def ngrams(
@@ -80,13 +80,13 @@ def ngrams(
         check_level(by)
     if output:
         check_suffix(Path(output))
-    tables, predicted = list[Ngrams](), 0
+    tables, predicted, licensed = list[Ngrams](), 0, False
     with using_device(device), open_workspace(workspace) as store:
         for datasets in open_corpora(store, corpora, words, model if by else None):
             check_outside((each.corpus for each in datasets), output)
             divided: dict[str, dict[str, list[Line]]] = defaultdict(lambda: defaultdict(list))
             for dataset in datasets:
-                lines = list(dataset.lines())
+                lines, licensed = list(dataset.lines()), licensed or dataset.licensed
                 if not by:
                     divided[""][dataset.corpus.name] = lines
                     continue
@@ -95,5 +95,5 @@ def ngrams(
                     predicted += use.source == MODEL
             tables += _tables(datasets[0].word, divided, by, n, top)
     if output:
-        _write(Path(output), tables, by)
+        _write(Path(output), tables, by, licensed)
     return NgramTables(n, by, tables, predicted, str(output) if output else None)

@@ -81,7 +81,7 @@ def pre_annotate(
                 log.info(
                     "A round of '%s' is still open, so it has no new lines.", dataset.word.name
                 )
-                if output:
+                if output or not all(each.url or each.file for each in waiting):
                     keep_plan(dataset, plan)
                     planned.append((dataset, plan))
                 else:

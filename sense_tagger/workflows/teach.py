@@ -13,6 +13,7 @@ from sense_tagger.annotation.plans import keep_plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, projects_in_use, synchronise
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.loop.delivery import deliver, later_sheet
+from sense_tagger.loop.drawing import keep_predictions
 from sense_tagger.loop.lessons import Lesson, learn
 from sense_tagger.loop.next_round import NextRound
 from sense_tagger.loop.outlook import tell_annotators
@@ -95,6 +96,7 @@ def teach(
             plan = replace(plan, sheet=str(beside)) if beside and plan.sheet else plan
             waiting = synchronise(dataset, servers)
             lesson, tagger = learn(dataset)
+            keep_predictions(dataset, tagger)
             planner, sent = Planner(next_round := NextRound(dataset, plan, tagger)), 0
             goes_on = review or bool(n or blind) or not planner.done
             if goes_on and (review or has_aim or lesson.labels or not waiting):

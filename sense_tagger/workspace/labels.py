@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from sense_tagger.lines import HUMAN, Label, Line, now
+from sense_tagger.lines import HUMAN, UNNAMED_ANNOTATOR, Label, Line, now
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.dataset import Dataset
@@ -78,11 +78,19 @@ def latest_labels(labels: Iterable[Label]) -> dict[str, Label]:
     return {label.annotator: label for label in labels}
 
 
+def without_renamed(history: Sequence[Label]) -> Sequence[Label]:
+    """Two people's files may have come with no name, and again with theirs. The first are void."""
+    unnamed = [label.senses for label in history if label.annotator == UNNAMED_ANNOTATOR]
+    named = [label for label in history if label.annotator != UNNAMED_ANNOTATOR]
+    repeating = {label.annotator for label in named if label.senses in unnamed}
+    return named if len(repeating) > 1 and {*unnamed} <= {x.senses for x in named} else history
+
+
 def _still_counting(history: Sequence[Label]) -> Sequence[Label]:
     """People's labels go before a model's, and one that settles goes before all earlier ones."""
     history = [label for label in history if label.origin == HUMAN] or history
     settled = max((place for place, label in enumerate(history) if label.settles), default=0)
-    return history[settled:]
+    return without_renamed(history[settled:])
 
 
 def decisions(history: Sequence[Label]) -> list[Label]:

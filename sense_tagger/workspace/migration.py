@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sense_tagger.words import Word
+from sense_tagger.words import Word, built_in_words
 from sense_tagger.workspace.draws import Draw, Role, empty_frame, pack_frame
 
 _REBUILT = {
@@ -46,7 +46,7 @@ def from_format_1(db: sqlite3.Connection, schema: Sequence[str], words: Mapping[
         "json_extract(line, '$[2]'))) WHERE json_extract(line, '$[0]') != line_id"
     )
     for word in words.values():
-        offered = json.dumps(word.sense_names)
+        offered = json.dumps(_senses_surely_offered(db, word))
         db.execute("UPDATE labels SET offered = ? WHERE word = ?", (offered, word.name))
     for project in db.execute("SELECT * FROM projects").fetchall():
         _name_choices(db, project, words.get(project["word"]))
@@ -76,6 +76,20 @@ def _mark_licensed_tables(db: sqlite3.Connection) -> None:
     for key, own in groupby(rows, key=itemgetter("corpus", "file")):
         if holds_licensed_rows(json.loads(row["cells"]) for row in own):
             db.execute("UPDATE documents SET licensed = 1 WHERE corpus = ? AND file = ?", key)
+
+
+def _senses_surely_offered(db: sqlite3.Connection, word: Word) -> list[str]:
+    """Format 1 does not say which senses an imported label was chosen among.
+
+    A user's sense that no label has, in a group that some do, may have been added afterwards.
+    """
+    rows = db.execute("SELECT DISTINCT senses FROM labels WHERE word = ?", (word.name,))
+    given = {word.current_name.get(name) for (senses,) in rows for name in json.loads(senses)}
+    built_in = built_in_words().get(word.name)
+    given |= {word.current_name.get(name) for name in (built_in.sense_names if built_in else ())}
+    return [
+        s.name for s in word.senses if s.name in given or given.isdisjoint(word.groups[s.group])
+    ]
 
 
 def _name_choices(db: sqlite3.Connection, project: sqlite3.Row, word: Word | None) -> None:

@@ -66,7 +66,9 @@ class Sample:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.draws = dataset, read_draws(dataset)
         self.labelling = read_labelling(dataset)
-        self.roles = _roles(self.draws)
+        # A sample that is labelled in full is counted with no model, so all of it may train.
+        is_whole = dataset.corpus.random and self.labelling.people.keys() >= {*dataset.line_ids()}
+        self.roles = {} if is_whole else _roles(self.draws)
 
     @cached_property
     def blind(self) -> dict[str, Label]:
@@ -80,8 +82,15 @@ class Sample:
     @cached_property
     def training(self) -> dict[str, Label]:
         """The labels of lines that do not measure, *unsure* ones too."""
-        labels = self.labelling.in_force.items()
-        return {line: label for line, label in labels if self.roles.get(line) not in _NEVER_TRAINS}
+        copies = {line.id for line in self.lost_lines if self.measuring_copies(line)}
+        held = self.measuring | copies
+        return {line: label for line, label in self.labelling.in_force.items() if line not in held}
+
+    @cached_property
+    def lost_lines(self) -> list[Line]:
+        """Labelled lines that the corpus no longer has, unless it is under another id."""
+        history = self.labelling.history
+        return [labels[-1].line for x, labels in history.items() if not self.dataset.find_line(x)]
 
     @cached_property
     def measuring(self) -> set[str]:
@@ -94,7 +103,7 @@ class Sample:
         return Quotations(lines), {wording_of(line): line for line in self.measuring}
 
     def measuring_copies(self, line: Line) -> set[str]:
-        """The lines here that measure, and are the same passage as this one from another corpus."""
+        """The lines here that measure, and are the same passage as this one from elsewhere."""
         if not self.measuring:
             return set()
         quotations, by_wording = self._passages
@@ -122,7 +131,13 @@ class Sample:
 
     @cached_property
     def _progress(self) -> list[_Progress]:
-        return list(map(self._progress_of, self.draws))
+        found: list[_Progress] = []
+        for draw in self.draws:
+            progress = self._progress_of(draw)
+            # One that only stores predictions belongs to the draw before it.
+            follows = found and not (draw.taken or draw.for_training)
+            found.append(progress._replace(begun=found[-1].begun) if follows else progress)
+        return found
 
     @cached_property
     def reached(self) -> set[str]:
@@ -173,7 +188,7 @@ class Sample:
             added = (1 - drawn) * frame["chance"]
             drawn, chance = drawn + added, chance + progress.fraction * added
             rows = np.flatnonzero(frame["predicted"] != NONE)
-            if progress.reached and len(rows):
+            if (progress.reached or not draw.taken) and len(rows):
                 stratum[rows] = stratum.max() + 1 + frame["stratum"][rows]
                 predicted[rows] = np.array(draw.senses, object)[frame["predicted"][rows]]
                 confidence[rows], model = frame["confidence"][rows] / 255, draw.model

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import shuffled_place, wording_of
+from sense_tagger.lines import UNNAMED_ANNOTATOR, shuffled_place, wording_of
 from sense_tagger.statistics.intervals import clearly_commoner
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import add_draw
@@ -11,7 +11,12 @@ from sense_tagger.workspace.draws import Draw, Role, empty_frame
 from sense_tagger.workspace.models import load_tagger, model_in_use, taught_wordings
 from sense_tagger.workspace.sample import Sample
 
-_READER = "imported"
+
+def not_random(dataset: Dataset, why: str) -> SenseTaggerError:
+    return SenseTaggerError(
+        f"No random draw from {dataset} would give this file, as {why}; leave out --random to "
+        "train on it, or import it under a new name if it is a sample of other texts."
+    )
 
 
 def _check_unlearned(sample: Sample, taken: Collection[str], labelled_before: set[str]) -> None:
@@ -43,8 +48,11 @@ def _counted(sample: Sample, answered: Sequence[str], labelled_before: set[str])
     return counted.difference(answered) if is_again else counted
 
 
-def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: set[str]) -> None:
-    """`rows` has each line of the file, in its order, and whether it was given an answer there."""
+def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: set[str]) -> bool:
+    """False if no line is new to the sample.
+
+    `rows` has each line of the file, in its order, and whether it was given an answer there.
+    """
     from sense_tagger.statistics.randomness import why_not_random
 
     sample, lines = Sample(dataset), list(dataset.lines())
@@ -57,19 +65,17 @@ def declare_random(dataset: Dataset, rows: Mapping[str, bool], labelled_before: 
     counted = _counted(sample, [x for x in answered if x not in spent], labelled_before) - spent
     free = {line.id: line for line in lines if line.id not in spent and line.id not in counted}
     if not answered or not (taken := [line for line in listed if line in free]):
-        return
+        return False
     marks = set(taken)
     traits = zip(*((x.id in marks, x.doc, x.target.lower()) for x in free.values()), strict=True)
     if why := why_not_random(*traits):
-        raise SenseTaggerError(
-            f"No random draw from {dataset} would give this file, as {why}; leave out --random to "
-            "train on it, or import it under a new name if it is a sample of other texts."
-        )
+        raise not_random(dataset, why)
     _check_unlearned(sample, marks, labelled_before)
     # Only `tag --sample` is known to write rows in random order. In any other order, the rows that
     # are left blank lie scattered along this one, and so count as passed over.
     queue: Sequence[str] = [x for x in taken if rows[x] or x not in people]
     frame = empty_frame(len(lines))
     frame["chance"], frame["stratum"] = len(taken) / len(free), 0
-    draw = Draw(Role.RANDOM, taken, counted=sorted(counted), queues={_READER: queue})
+    draw = Draw(Role.RANDOM, taken, counted=sorted(counted), queues={UNNAMED_ANNOTATOR: queue})
     add_draw(dataset, draw, [line.id for line in lines], frame)
+    return True

@@ -1,6 +1,5 @@
 """Turn rows into labels, each on its line."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,13 +18,11 @@ from sense_tagger.annotation.importing.row_words import word_called, word_of_tab
 from sense_tagger.annotation.importing.sent import Sent, SentLines
 from sense_tagger.corpus.results import OFFERED
 from sense_tagger.corpus.rows import RowProblem, TableRow
-from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, Label, Line
+from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, UNNAMED_ANNOTATOR, Label, Line
 from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus
 from sense_tagger.workspace.dataset import Dataset
-
-UNNAMED_ANNOTATOR = "imported"
 
 
 class Placed(NamedTuple):
@@ -62,6 +59,7 @@ class EntryReader:
     wanted: Word | None
     annotator: str | None
     origin: str
+    random: bool
     # Every row that has a line, with a label or not.
     placed: list[Placed] = field(default_factory=list)
     _sent: SentLines = field(default_factory=SentLines)
@@ -87,11 +85,12 @@ class EntryReader:
         except RowProblem:
             # In a sample, a line whose answer cannot be read was still drawn.
             with suppress(RowProblem):
-                if places or (self.placer.corpus and self.placer.corpus.path):
+                if self.random:
                     self._place(row, word, places)
             raise
         dataset, line = self._place(row, word, places)
         if decision is None:
+            self._check_pre_label(row, dataset, line)
             return None
         label, sent = self._label(row, line, word, decision), None
         if label.origin == HUMAN and not is_exported(row):
@@ -100,6 +99,11 @@ class EntryReader:
             label = _answering(sent, label, row[DROP_DOWN], word)
         also_in = tuple(other for other, _ in places if other != dataset.corpus)
         return Entry(row, dataset, label, decision.unknown_sense, also_in, sent)
+
+    def _check_pre_label(self, row: TableRow, dataset: Dataset, line: Line) -> None:
+        sent = row["pre_label"] and self._sent.find(dataset, line.id, row, row["annotator"])
+        if sent and row["pre_label"].lower() != (sent.sending.pre_label or "").lower():
+            raise RowProblem(f"its pre_label was changed; give your answer in {DROP_DOWN}")
 
     def _word_of(self, row: TableRow, places: Sequence[Place]) -> Word:
         if places:
@@ -148,25 +152,5 @@ def _answering(sent: Sent, label: Label, cell: str, word: Word) -> Label:
         guideline=sending.guideline,
         pre_label=sending.pre_label,
         settles=sending.kind.settles,
-        offered=project.offered,
+        offered=project.offered | senses,
     )
-
-
-def knowing_new_senses(entries: Sequence[Entry]) -> list[Entry]:
-    """Whoever gives a sense in one row of a file knew of it in all."""
-    given = senses_given(entries)
-    return [
-        replace(e, label=replace(e.label, offered=e.label.offered | given[e.word.name]))
-        if not is_exported(e.row) and e.label.origin == HUMAN
-        else e
-        for e in entries
-    ]
-
-
-def senses_given(entries: Sequence[Entry]) -> dict[str, frozenset[str]]:
-    """By word, the senses that some row names alone."""
-    given: dict[str, frozenset[str]] = defaultdict(frozenset)
-    for entry in entries:
-        if len(entry.label.senses) == 1:
-            given[entry.word.name] |= entry.label.senses
-    return given

@@ -1,13 +1,13 @@
 """Sift out the rows that contradict each other, and those whose labels are stored already."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from sense_tagger.annotation.importing.decisions import is_exported, is_tagged, read_decision
-from sense_tagger.annotation.importing.entries import UNNAMED_ANNOTATOR, Entry
+from sense_tagger.annotation.importing.entries import Entry
 from sense_tagger.corpus.rows import RowProblem
-from sense_tagger.lines import Label
+from sense_tagger.lines import UNNAMED_ANNOTATOR, Label
 from sense_tagger.tables.table import DROP_DOWN
 from sense_tagger.words import Word
 from sense_tagger.workspace.dataset import Dataset
@@ -42,8 +42,6 @@ class Sieve:
     """Tells new labels from those that the store has, or that an earlier row has brought."""
 
     names_annotator: bool
-    # By word, the senses that the file gives.
-    given: Mapping[str, frozenset[str]]
     _labellings: dict[tuple[str, str], Labelling] = field(default_factory=dict)
     _met: Counter[tuple[object, ...]] = field(default_factory=Counter)
 
@@ -82,18 +80,13 @@ class Sieve:
         row, word, label = entry.row, entry.word, entry.label
         # A row with our id and nobody's name may be a copy of anybody's label.
         anyone = row.line_id and not (self.names_annotator or row["annotator"] or row[DROP_DOWN])
-        earlier = [
-            stored
+        answers = [
+            _answer(word, stored)
             for stored in labelling.history.get(label.line.id, ())
             if stored.origin == label.origin and (anyone or stored.annotator == label.annotator)
         ]
-        answers, answer = [_answer(word, stored) for stored in earlier], _answer(word, label)
-        if answers[-1:] == [answer]:
-            # The same answer says more once she knows of a sense that was added since.
-            return self.given[word.name].isdisjoint(
-                word.senses_possible(earlier[-1]) - label.senses
-            )
-        if answer in answers and not anyone:
+        answer = _answer(word, label)
+        if answer in answers and answer != answers[-1] and not anyone:
             raise RowProblem(
                 "this label was stored before and changed since; to go back to it, choose it in "
                 "the drop-down column of a new xlsx file from tag"

@@ -12,6 +12,7 @@ from sense_tagger.corpus.rows import TableRow
 from sense_tagger.lines import HUMAN
 from sense_tagger.progress import log
 from sense_tagger.workspace.corpora import known_corpora, mark_licensed, mark_random
+from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.index import corpus_size, free_documents
 from sense_tagger.workspace.labels import add_labels, is_labelled_table, read_labelling
@@ -109,8 +110,11 @@ def store_import(
     added: Sequence[Entry],
     new_lines: Counter[str],
     random: bool,
-) -> None:
-    """`placed` has every row that has a line, and `entries` those with a label, new or not."""
+) -> list[Dataset]:
+    """Gives the datasets that got a draw.
+
+    `placed` has every row that has a line, and `entries` those with a label, new or not.
+    """
     datasets = {each.dataset.key: each.dataset for each in placed}
     before = {key: set(read_labelling(each).people) for key, each in datasets.items() if random}
     for entry in added:
@@ -122,9 +126,12 @@ def store_import(
     new = set(map(id, added))
     by_people = [entry for entry in entries if entry.label.origin == HUMAN]
     answered = {e.line_key for e in by_people if id(e) in new or not is_tagged(e.row)}
-    for key in {entry.dataset.key for entry in by_people if random}:
+    declared = []
+    for key in dict.fromkeys(entry.dataset.key for entry in by_people if random):
         if key[0] not in whole:
             own = (each.line for each in placed if each.dataset.key == key)
-            declare_random(datasets[key], {x: (*key, x) in answered for x in own}, before[key])
+            if declare_random(datasets[key], {x: (*key, x) in answered for x in own}, before[key]):
+                declared.append(datasets[key])
     if random and entries and not by_people:
         log.info("Model-labelled lines measure nothing; people must label the blind lines.")
+    return declared

@@ -181,24 +181,22 @@ def _lowest_share(tally: Tally) -> np.ndarray:
     sampled = lines[..., YES] - worst.counted[..., YES]
     fewest = worst.counted[..., YES] + sampled * ratio(poisson_low(drawn), drawn)
     for_few = np.where(drawn <= 3, ratio(fewest, lines[..., YES] + lines[..., NO]), 1)
-    return np.maximum(np.minimum(_score_limit(worst), for_few), _certain_share(tally))
-
-
-def _in_the_source(share: np.ndarray, low: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Adds the doubt about which lines are in a sample, by MOVER."""
+    low = np.maximum(np.minimum(_score_limit(worst), for_few), _certain_share(tally))
+    if not tally.is_sample:
+        return low
+    # The doubt about which lines are in the sample is added by MOVER. The worst case is a bound and
+    # no chance error, so it is where both arms start.
+    share, size = np.fmax(share_of(lines), low), lines[..., YES] + lines[..., NO]
     return (share - np.hypot(share - low, share - wilson_low(share * size, size))).clip(min=0)
 
 
 def estimate_share(tally: Tally) -> Limits:
     """YES as a share of YES and NO."""
-    lines, mirrored = totals(tally), tally.mirrored()
-    value = np.minimum(share_of(lines), 1 - _certain_share(mirrored))
+    mirrored = tally.mirrored()
+    value = np.minimum(share_of(totals(tally)), 1 - _certain_share(mirrored))
     value = np.maximum(value, _certain_share(tally))
-    low, high = np.fmin(_lowest_share(tally), value), np.fmax(1 - _lowest_share(mirrored), value)
-    if tally.is_sample:
-        size = lines[..., YES] + lines[..., NO]
-        low, high = _in_the_source(value, low, size), 1 - _in_the_source(1 - value, 1 - high, size)
-    return Limits(value, low, high)
+    low, high = _lowest_share(tally), 1 - _lowest_share(mirrored)
+    return Limits(value, np.fmin(low, value), np.fmax(high, value))
 
 
 def estimate_lines(tally: Tally) -> Limits:
