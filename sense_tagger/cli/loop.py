@@ -32,7 +32,7 @@ _NOTES_SHOWN = 10
 
 def _show_progress(found: "Progress") -> None:
     aim = f"±{found.margin:g} points" + (f" for each {found.by}" if found.by else "")
-    aim += f" where {' and '.join(found.where)}" if found.where else ""
+    aim += f" where {', '.join(found.where)}" if found.where else ""
     if found.done and found.reachable:
         print(f"{found.word}: the work is done. Every share is within {aim}.")
     elif found.done:
