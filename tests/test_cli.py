@@ -92,3 +92,10 @@ def test_an_annotator_whose_password_is_not_ours_still_gets_her_link(monkeypatch
     monkeypatch.setattr(sense_tagger, "server_status", lambda **_: SimpleNamespace(url=url))
     show_rounds("mine", [OpenRound("see", f"{url}/projects/1", 5, "bo")], None)
     assert "as bo\n" in capsys.readouterr().out
+
+
+def test_redirected_results_are_utf_8_whatever_the_systems_code_page(tmp_path):
+    (tmp_path / "t.csv").write_text("text,coder1,coder2\nI see λόγος.,yes,no\n", encoding="utf-8")
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = run("agreement", "t.csv", env=environment, encoding="utf-8")
+    assert "λόγος" in done.stdout, done.stderr

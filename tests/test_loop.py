@@ -17,7 +17,10 @@ from sense_tagger import SenseTaggerError
 from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
 from sense_tagger.annotation.doccano.server import LocalServer
 from sense_tagger.tables.table import write_table
+from sense_tagger.workspace.opening import open_corpus
 from sense_tagger.workspace.rounds import Kind, State
+from sense_tagger.workspace.sample import Sample
+from sense_tagger.workspace.store import open_workspace
 
 
 @pytest.fixture
@@ -347,8 +350,14 @@ def test_agreement_after_a_round_of_senses_tells_fine_senses_apart_and_shows_the
     second.answer(second.waiting(), "understand")
     loop.teach(n=0, blind=0)
     (found,) = sense_tagger.agreement(loop.corpus, "see", workspace=loop.workspace).words
-    assert {m.level: m.raw.value for m in found.measures}["fine senses"] == 0.75
     (differing,) = found.disagreements
+    with open_workspace(loop.workspace) as space:
+        sample = Sample(*open_corpus(space, loop.corpus, "see"))
+        blind = list(sample.blind)
+        stands_for = 1 / sample.design(blind).chance
+    agreeing = 1 - stands_for[blind.index(differing.id)] / stands_for.sum()
+    assert len(blind) == 4
+    assert {m.level: m.raw.value for m in found.measures}["fine senses"] == pytest.approx(agreeing)
     line = loop.stored()[0].labelling.history[differing.id][0].line
     assert f"[{line.target}]" in differing.excerpt and len(differing.excerpt) < 320
 

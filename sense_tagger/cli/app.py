@@ -123,8 +123,8 @@ def _quieten_libraries() -> None:
 
 def main() -> None:
     _quieten_libraries()
-    # A console with a narrow encoding must not make a command fail at its last step.
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Windows would give redirected output its code page, which lacks most of the world's letters.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
         with quiet_exit_on_interrupt():
             app(prog_name="sense-tagger")
