@@ -42,6 +42,20 @@ def test_one_vast_stratum_gives_wilsons_interval(hits, size):
     assert found == pytest.approx((hits / size, *wilson))
 
 
+@given(st.integers(4, 60), st.sampled_from([0, 1, 5, 40]), st.integers(1, 400))
+def test_lines_that_are_left_out_do_not_narrow_the_interval(hits, others, left_out):
+    wilson = binomtest(hits, hits + others).proportion_ci(method="wilson")
+    found = estimate_share(tally([VAST], [(hits, others, left_out)]))
+    assert found.low == pytest.approx(wilson.low, abs=1e-4)
+
+
+def test_a_group_with_no_blind_line_is_not_ruled_out_by_lines_that_are_left_out():
+    blind = [(0, 36, 4), (0, 35, 1), (0, 4, 20)]
+    for more in range(8):
+        blind[2] = (0, 1 + more, 23 - more)
+        assert estimate_share(tally([2600, 2450, 1600], blind)).high > 0.04
+
+
 def test_a_lone_hit_gets_the_poisson_limit():
     assert proportion(1, 20).low == pytest.approx(-np.log(0.975) / 20)
     assert proportion(19, 20).high == pytest.approx(1 + np.log(0.975) / 20)

@@ -353,7 +353,7 @@ def test_agreement_after_a_round_of_senses_tells_fine_senses_apart_and_shows_the
     (differing,) = found.disagreements
     with open_workspace(loop.workspace) as space:
         sample = Sample(*open_corpus(space, loop.corpus, "see"))
-        blind = list(sample.blind)
+        blind = list(sample.measuring)
         stands_for = 1 / sample.design(blind).chance
     agreeing = 1 - stands_for[blind.index(differing.id)] / stands_for.sum()
     assert len(blind) == 4

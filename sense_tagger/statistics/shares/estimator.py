@@ -17,6 +17,7 @@ OUTCOMES = YES, NO, NEITHER, UNSURE, OPEN = range(5)
 _ANSWERED = np.array(OUTCOMES) != OPEN
 _BY_OUTCOME = ("blind", "weights", "squares", "counted", "labelled_later")
 _BISECTIONS = 32
+_NEWTON_STEPS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,47 +124,51 @@ def _variance(yes: np.ndarray, no: np.ndarray, share: np.ndarray) -> np.ndarray:
     return yes * (1 - share) ** 2 + no * share**2 - (yes * (1 - share) - no * share) ** 2
 
 
-def _lowered(rate: np.ndarray, pull: np.ndarray) -> np.ndarray:
-    """The r for which rate - r = pull * r * (1 - r)."""
-    return 2 * rate / (1 + pull + np.sqrt(np.maximum((1 + pull) ** 2 - 4 * pull * rate, 0)))
+def _likeliest(
+    yes: np.ndarray, no: np.ndarray, pull: np.ndarray, share: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each stratum's likeliest rates of YES and NO, when a Lagrange multiplier lowers the share.
+
+    YES, the lines left out and NO have their rates divided by u + pull, u + pull * share and u,
+    for the u that makes them add up to 1. Where no NO was seen u may be 0, and NO takes the rest.
+    """
+    out, out_pull = (1 - yes - no).clip(min=0), pull * share
+    u = least = np.maximum(np.maximum(no, 1 - yes - out_pull), 1 - pull).clip(min=1e-12)
+    # Newton's method on the reciprocal of the sum, which is concave and nearly straight.
+    for _ in range(_NEWTON_STEPS):
+        of_yes, of_out, of_no = yes / (u + pull), out / (u + out_pull), no / u
+        total, slope = of_yes + of_out + of_no, of_yes / (u + pull) + of_out / (u + out_pull)
+        u = np.maximum(u + total * (total - 1) / (slope + of_no / u), least)
+    new_yes = yes / (u + pull)
+    return new_yes, (1 - new_yes - out / (u + out_pull)).clip(min=0)
 
 
 def _score_limit(tally: Tally) -> np.ndarray:
-    """The lowest share that a score test at 95% does not reject.
+    """The lowest share that a score test at 95% does not reject, by bisection.
 
-    For each lower share, the likeliest rates of the strata follow from one Lagrange multiplier,
-    which is found by bisection. A stratum has two rates: YES among all its lines, and NO among the
-    others, since the number of lines that count in the share is estimated too.
+    At the likeliest rates that make a share, the variance is the gap to that share over their
+    Lagrange multiplier. So the test sets a largest multiplier, and a share passes if that one
+    lowers the rates far enough.
     """
     lines, factor = _lines_by_stratum(tally), _variance_factor(tally)
-    sizes, found = tally.sizes, tally.counted + lines.sum(-2)
-    yes = ratio(lines[..., YES], sizes).clip(0, 1)
-    left_out = ratio(lines[..., NEITHER] + lines[..., UNSURE], sizes - lines[..., YES]).clip(0, 1)
-    no, missed = ratio(lines[..., NO], sizes), _understated(tally, factor)
-    step, over_others = ratio(factor, sizes), ratio(1, 1 - yes)
-    limit = share = np.nan_to_num(share_of(found))
-    low, high, new_yes = np.full_like(limit, -25), np.full_like(limit, 12), yes
+    sizes, counted = tally.sizes, tally.counted
+    yes, no = (ratio(lines[..., outcome], sizes).clip(0, 1) for outcome in (YES, NO))
+    step, missed = ratio(factor, sizes), _understated(tally, factor)
+
+    def gap_to(share: np.ndarray, yes: np.ndarray, no: np.ndarray) -> np.ndarray:
+        hits = counted[..., YES] + (sizes * yes).sum(-1)
+        return hits * (1 - share) - (counted[..., NO] + (sizes * no).sum(-1)) * share
+
+    passes = np.nan_to_num(share_of(counted + lines.sum(-2)))
+    fails = np.zeros_like(passes)
     for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        pull = np.exp(middle)[..., None] * step
-        # The rates and the share depend on each other, and settle in two passes.
-        for _ in range(2):
-            at = share[..., None]
-            new_out = _lowered(left_out, pull * at * (1 - new_yes) * over_others)
-            new_yes = _lowered(yes, pull * (1 - at * new_out))
-            new_no = (1 - new_yes) * (1 - new_out)
-            hits = tally.counted[..., YES] + (sizes * new_yes).sum(-1)
-            share = hits / (hits + tally.counted[..., NO] + (sizes * new_no).sum(-1) + 1e-12)
-        at = share[..., None]
-        variance = (factor * _variance(new_yes, new_no, at) + missed * _variance(yes, no, at)).sum(
-            -1
-        )
-        gap = found[..., YES] * (1 - share) - found[..., NO] * share
-        # Without the allowance, rounding would leave a sample with no error no width.
-        plausible = gap**2 <= Z**2 * variance.clip(min=0) + 1e-10 * (found.sum(-1) + 1)
-        limit = np.where(plausible, share, limit)
-        low, high = np.where(plausible, middle, low), np.where(plausible, high, middle)
-    return limit
+        share = (passes + fails) / 2
+        gap, at = gap_to(share, yes, no), share[..., None]
+        variance_needed = (gap / Z) ** 2 - (missed * _variance(yes, no, at)).sum(-1)
+        pull = ratio(gap, variance_needed).clip(min=0)[..., None] * step
+        plausible = (variance_needed <= 0) | (gap_to(share, *_likeliest(yes, no, pull, at)) <= 0)
+        passes, fails = np.where(plausible, share, passes), np.where(plausible, fails, share)
+    return passes
 
 
 def _certain_share(tally: Tally) -> np.ndarray:
