@@ -17,6 +17,11 @@ DATA = Path(__file__).parent / "data"
 PERCEPTUAL = "perceptual"
 NON_PERCEPTUAL = "non-perceptual"
 OTHER_WORD = "other-word"
+# Those of Universal Dependencies, which spaCy gives as `token.pos_`.
+PARTS_OF_SPEECH = (
+    *("NOUN", "VERB", "ADJ", "ADV", "AUX", "PROPN", "ADP", "PRON"),
+    *("DET", "NUM", "PART", "CCONJ", "SCONJ", "INTJ"),
+)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ class Word:
     encoder: Mapping[str, Any] = field(default_factory=dict)
     # A class of words, such as names. It has no forms: its lines are the targets that tables mark.
     marked: bool = False
+    # The parts of speech under study. With none, all are.
+    pos: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w '-]*", self.name):
@@ -57,6 +64,11 @@ class Word:
             )
         if not (self.forms or self.marked) or not all(form.strip() for form in self.forms):
             raise SenseTaggerError(f"The word '{self.name}' has an empty form; list its forms.")
+        for pos in self.pos:
+            if pos not in PARTS_OF_SPEECH:
+                raise SenseTaggerError(
+                    f"'{pos}' is not a part of speech; choose from {', '.join(PARTS_OF_SPEECH)}."
+                )
         names = [name for sense in self.senses for name in (sense.name, *sense.formerly)]
         for name in names:
             if names.count(name) > 1 or name.lower() == UNSURE or "|" in name or not name:
@@ -173,7 +185,9 @@ class Word:
             Sense(**{"group": sense["name"], **_with_tuples(sense, "examples", "formerly")})
             for sense in fields.pop("senses", ())
         )
-        return cls(senses=senses, **_with_tuples(fields, "forms"))
+        fields = _with_tuples(fields, "forms", "pos")
+        fields["pos"] = tuple(pos.upper() for pos in fields.get("pos", ()))
+        return cls(senses=senses, **fields)
 
 
 def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:

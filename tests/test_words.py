@@ -173,3 +173,17 @@ def test_a_word_is_saved_to_the_file_that_it_was_read_from(tmp_path):
     with pytest.raises(SenseTaggerError, match="holds another word"):
         sense_tagger.add_word("river")
     assert [sense.name for sense in sense_tagger.list_words("bank")[0].senses] == ["shore", "money"]
+
+
+@pytest.mark.parametrize("form", ["fe(el|lt)", "feel*", "feels?", r"feel\w+", "[fF]eel"])
+def test_a_form_that_is_a_pattern_is_refused(form):
+    with pytest.raises(SenseTaggerError, match="regular expression"):
+        sense_tagger.add_word("feel", forms=form)
+
+
+def test_parts_of_speech_are_kept_as_typed_and_can_be_lifted():
+    sense_tagger.add_word("feel", pos=["verb, Adjective"])
+    assert sense_tagger.list_words("feel")[0].pos == ("VERB", "ADJ")
+    with pytest.raises(SenseTaggerError, match="not a part of speech"):
+        sense_tagger.add_word("feel", pos="VB")
+    assert sense_tagger.add_word("feel", pos="any").pos == ()

@@ -27,6 +27,8 @@ def _pairs(values: Many, usage: str) -> list[tuple[str, str]]:
 def _show_word(word: "WordEntry") -> None:
     print(f"{word.name} ({word.file or 'built in'})")
     print(f"Forms: {', '.join(word.forms) or 'the targets that tables mark'}")
+    if word.pos:
+        print(f"Part of speech: {', '.join(word.pos)}")
     print(f"Encoder: {word.encoder}\nModel: {word.model or 'none yet'}\n")
     if word.senses:
         rows = (
@@ -66,6 +68,9 @@ def word_add(
         Many, _repeatable("--form", "FORM", "A form to find. Default: English inflections.")
     ] = None,
     drop_form: Annotated[Many, _repeatable("--drop-form", "FORM", "A form to leave out.")] = None,
+    pos: Annotated[
+        Many, _repeatable("--pos", "TAG", "The part of speech to study, such as VERB, or any.")
+    ] = None,
     sense: Annotated[
         Many, _repeatable("--sense", "NAME[=GROUP]", "Add a sense, or move one to a group.")
     ] = None,
@@ -110,6 +115,7 @@ def word_add(
         name,
         forms=form or (),
         drop_forms=drop_form or (),
+        pos=pos or (),
         senses={key.strip(): group.strip() for key, _, group in senses},
         examples=examples,
         meanings=dict(_pairs(meaning, "--meaning SENSE=TEXT")),

@@ -29,6 +29,7 @@ class WordEntry:
     model: str | None
     # None for a built-in word that the workspace has not changed.
     file: str | None
+    pos: tuple[str, ...] = ()
 
 
 def _entry(workspace: Workspace, word: Word) -> WordEntry:
@@ -40,6 +41,7 @@ def _entry(workspace: Workspace, word: Word) -> WordEntry:
         settings_for(word).name,
         model=model_in_use(workspace, word) or model_in_use(workspace, word, for_sample=True),
         file=str(file) if file else None,
+        pos=word.pos,
     )
 
 
@@ -64,6 +66,7 @@ def add_word(
     *,
     forms: Texts = (),
     drop_forms: Texts = (),
+    pos: Texts = (),
     senses: Mapping[str, str | None] | Texts = (),
     examples: Mapping[str, Texts] | None = None,
     meanings: Mapping[str, str] | None = None,
@@ -87,6 +90,8 @@ def add_word(
         known = next((word for word in store.words() if word.name.lower() == name.lower()), None)
         word = known or word_edits.new_word(name, propose=not (forms or encoder))
         word = word_edits.change_forms(word, as_list(forms), as_list(drop_forms))
+        if pos:
+            word = word_edits.change_parts_of_speech(word, as_list(pos))
         for old, new in (rename or {}).items():
             word = word_edits.rename_sense(word, old, new)
         for new, parts in (merge or {}).items():

@@ -1,5 +1,6 @@
 """Change a word's forms and senses. Making a change twice is the same as making it once."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -40,12 +41,31 @@ def _replacing(word: Word, old: Sequence[Sense], new: Sense) -> Word:
 
 
 def change_forms(word: Word, added: Sequence[str], dropped: Sequence[str]) -> Word:
+    for form in added:
+        _refuse_pattern(form)
     forms: dict[str, str] = {}
     for form in (*word.forms, *added):
         forms.setdefault(_plain(form).lower(), _plain(form))
     for form in dropped:
         forms.pop(_plain(form).lower(), None)
     return replace(word, forms=tuple(forms.values()))
+
+
+def _refuse_pattern(form: str) -> None:
+    """Concordancers take `fe(el|lt)` or `feel*`; here it would silently find nothing."""
+    if re.search(r"[|*+?()\[\]{}^$\\]", form):
+        raise SenseTaggerError(
+            f"The form '{form}' looks like a regular expression or a wildcard, but forms are "
+            "matched letter for letter; give each one with a --form of its own."
+        )
+
+
+def change_parts_of_speech(word: Word, names: Sequence[str]) -> Word:
+    """They replace those that the word had; `any` lifts the restriction."""
+    spelt_out = {"ADJECTIVE": "ADJ", "ADVERB": "ADV", "AUXILIARY": "AUX", "PREPOSITION": "ADP"}
+    given = re.findall(r"[^,\s]+", " ".join(names).upper())
+    tags = dict.fromkeys(spelt_out.get(name, name) for name in given)
+    return replace(word, pos=() if "ANY" in tags else tuple(tags))
 
 
 def _plain(form: str) -> str:
