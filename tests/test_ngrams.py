@@ -38,10 +38,31 @@ def test_tokens_stay_within_the_sentence(left, right, before, after):
 
 
 @given(st.lists(st.tuples(st.text(max_size=40), st.text(max_size=40))), st.integers(1, 10))
-def test_every_line_gives_one_ngram_a_side(contexts, n):
+def test_an_ngram_has_up_to_n_tokens_beside_the_word(contexts, n):
     for found in count_ngrams([line(*each) for each in contexts], n, 10**6):
-        assert sum(each.count for each in found) == len(contexts)
-        assert all(len(each.text.split(" ")) <= n + 1 for each in found)
+        assert all(1 < len(each.text.split(" ")) <= n + 1 for each in found)
+        assert all(0 < each.count <= len(contexts) for each in found)
+
+
+WORDS = st.lists(st.sampled_from(["we", "as", "see", ","]), max_size=5)
+
+
+@given(st.lists(st.tuples(WORDS, WORDS)), st.integers(1, 4), st.integers(1, 30))
+def test_a_count_is_of_the_lines_that_have_the_phrase(contexts, n, top):
+    def has(left, right, phrase):
+        ends = ((a, b) for a in range(len(left) + 1) for b in range(len(right) + 1))
+        return any([*left[a:], "see", *right[:b]] == phrase for a, b in ends)
+
+    lines = [line(" ".join([*left, ""]), " ".join(["", *right])) for left, right in contexts]
+    for found in count_ngrams(lines, n, top):
+        counts = [sum(has(*each, x.text.split()) for each in contexts) for x in found]
+        assert [each.count for each in found] == counts == sorted(counts, reverse=True)
+
+
+def test_a_phrase_that_begins_a_sentence_counts_in_the_middle_of_one_too():
+    lines = [line("So. We shall ")] * 2 + [line("But as we shall ")] * 3 + [line("", " p. 3")]
+    before, _ = count_ngrams(lines, 3, 10)
+    assert [(x.text, x.count) for x in before] == [("we shall see", 5), ("as we shall see", 3)]
 
 
 def test_a_repeated_passage_is_no_common_phrase():

@@ -11,14 +11,15 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.examples import encode_labels
 from sense_tagger.learning.folds import make_folds, predict_folds
 from sense_tagger.learning.methods import Method
-from sense_tagger.learning.scores import Accuracy, score
+from sense_tagger.learning.scores import Accuracy, right_groups, score
 from sense_tagger.lines import HUMAN
 from sense_tagger.loop.runs import Run, decided_labels, qualify, transfer_matrix, within
-from sense_tagger.model.tagger import Tagger
+from sense_tagger.model.tagger import Tagger, decide
+from sense_tagger.report.concordance import Selection
 from sense_tagger.report.content import Agreed, Checks, Curve, Measured, Transferred
 from sense_tagger.report.uses import Shown
 from sense_tagger.workspace.dataset import Dataset
-from sense_tagger.workspace.rounds import read_lessons
+from sense_tagger.workspace.rounds import Kind, read_lessons, read_sendings
 from sense_tagger.workspace.sample import Sample, own_training_labels
 
 # With fewer, an accuracy's interval is about 40 points wide.
@@ -28,8 +29,8 @@ _DISAGREEMENTS_SHOWN = 200
 
 
 def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[Run]:
+    sample, on_blind = Sample(dataset), []
     if tagger:
-        sample = Sample(dataset)
         unseen = [x for x in decided_labels(dataset) if not tagger.has_learned(x.line)]
         on_blind = [label for label in unseen if label.line.id in sample.blind]
         # Other labelled lines may have been chosen for being hard, so blind ones come first.
@@ -39,16 +40,34 @@ def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[R
         found = tagger.probabilities([label.line for label in labels])
         how = f"model ‘{tagger.name}’ on {which} lines"
         yield Run(dataset.word, how, labels, found, weights=sample.weights(labels))
-    if len(own_training_labels(dataset)) >= FEWEST_LABELS:
+    training = {label.line.id for label in own_training_labels(dataset)}
+    if len(on_blind) >= FEWEST_LABELS:
+        # Beside that figure, one on lines that were chosen for being hard would only mislead.
+        training -= {x.line.id for x in read_sendings(dataset) if x.kind == Kind.UNCERTAIN}
+    if len(training) >= FEWEST_LABELS:
         with suppress(SenseTaggerError):
             yield within(method, dataset)
+
+
+def _scored_and_wrong(corpus: str, run: Run) -> tuple[Selection, Selection]:
+    word, scored, wrong = run.word, {}, {}
+    right = right_groups(word, run.labels, run.probabilities)
+    answers = decide(word, run.probabilities)
+    for label, answer, is_right in zip(run.labels, answers, right, strict=True):
+        if word.label_group(label) is not None:
+            scored[label.line.id] = remark = f"the model said {answer.group}"
+            if not is_right:
+                wrong[label.line.id] = remark
+    how = f"in {corpus} ({run.method})"
+    return Selection(f"scored {how}", corpus, scored), Selection(f"errors {how}", corpus, wrong)
 
 
 def _accuracy(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[Measured]:
     for run in _runs(dataset, tagger, method):
         if len(run.labels) >= FEWEST_LABELS and (found := run.scores()):
             qualify(dataset, run)
-            yield Measured(dataset.corpus.name, run.method, found, run.notes)
+            corpus = dataset.corpus.name
+            yield Measured(corpus, run.method, found, *_scored_and_wrong(corpus, run), run.notes)
 
 
 def _curve_of_rounds(dataset: Dataset) -> Curve:
@@ -96,9 +115,10 @@ def _agreement(dataset: Dataset, shown: Shown) -> Iterator[Agreed]:
     for found in agreement_in([dataset]).words:
         listed = found.disagreements[:_DISAGREEMENTS_SHOWN] if shown == Shown.LINES else []
         examples = [(shorten(x.text, 900, placeholder=" …"), x.answers, x.settled) for x in listed]
-        yield Agreed(
-            dataset.corpus.name, found.measures, len(found.disagreements), examples, found.sway
-        )
+        corpus = dataset.corpus.name
+        answers = {x.id: "; ".join(map(": ".join, x.answers.items())) for x in found.disagreements}
+        disputed = Selection(f"disagreements in {corpus}", corpus, answers)
+        yield Agreed(corpus, found.measures, disputed, examples, found.sway)
 
 
 def run_checks(

@@ -19,8 +19,9 @@ _WEAKEST = 6.63
 @dataclass(frozen=True)
 class Collocate:
     text: str
-    lines: int
     log_likelihood: float
+    # The ids of the distinct lines that have it.
+    lines: list[str]
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,23 @@ def find_collocates(uses: Iterable[Use], top: int) -> list[Collocates]:
     """Commonest sense first. A repeated passage counts once, and so does a word within a line."""
     distinct = {use.line.wording: use for use in uses if use.sense not in UNDECIDED}.values()
     sizes = Counter(use.sense for use in distinct)
-    near: dict[str, Counter[str]] = defaultdict(Counter)
+    near: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    overall, total, found = Counter[str](), len(distinct), []
     for use in distinct:
         left, right = neighbours(use.line, SPAN)
-        near[use.sense].update(set(filter(is_word, left + right)))
-    overall, total, found = sum(near.values(), Counter[str]()), len(distinct), []
+        for text in set(filter(is_word, left + right)):
+            near[use.sense][text].append(use.line.id)
+            overall[text] += 1
     for sense, size in sizes.most_common():
+        own = {text: len(lines) for text, lines in near[sense].items()}
         keener = sorted(
             text
-            for text, lines in near[sense].items()
+            for text, lines in own.items()
             if lines >= FEWEST_LINES and lines * total > overall[text] * size
         )
-        inside, everywhere = (np.array([c[t] for t in keener]) for c in (near[sense], overall))
+        inside, everywhere = (np.array([c[t] for t in keener]) for c in (own, overall))
         scores = log_likelihood(inside, everywhere, size, total)
         best = [row for row in np.argsort(-scores, kind="stable")[:top] if scores[row] >= _WEAKEST]
-        if words := [Collocate(keener[n], int(inside[n]), float(scores[n])) for n in best]:
+        if words := [Collocate(keener[n], float(scores[n]), near[sense][keener[n]]) for n in best]:
             found.append(Collocates(sense, size, words))
     return found

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sense_tagger.corpus.scan import DocumentSummary
 from sense_tagger.learning.scores import Accuracy, Scores
-from sense_tagger.report.collocates import Collocates, find_collocates
+from sense_tagger.report.collocates import SPAN, Collocate, Collocates, find_collocates
+from sense_tagger.report.concordance import Concordance, Selection
 from sense_tagger.report.maps.projection import WordMap
 from sense_tagger.report.ngrams import Ngrams, count_ngrams
-from sense_tagger.report.uses import CorpusUses, Shown, without_folders
+from sense_tagger.report.uses import Citation, CorpusUses, Shown, without_folders
 from sense_tagger.statistics.agreement import Answers, Measures
 from sense_tagger.statistics.anchoring import Sway
 from sense_tagger.statistics.shares.parts import Query
@@ -36,8 +38,8 @@ class Makeup:
     lines: dict[str, int]
     # For authors, years and genres, where they are known.
     facts: dict[str, str]
-    # Title, author, year and words, longest first.
-    longest: list[tuple[str, str, str, int]]
+    # With their numbers of words, longest first.
+    longest: list[tuple[Citation, int]]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ class Measured:
     corpus: str
     how: str
     scores: Scores
+    scored: Selection
+    wrong: Selection
     notes: Sequence[str] = ()
 
 
@@ -67,7 +71,7 @@ class Transferred:
 class Agreed:
     corpus: str
     measures: list[Measures]
-    disagreements: int
+    disagreements: Selection
     # Each one's text, answers, and what settled it. Empty where lines are withheld.
     examples: list[tuple[str, Answers, str | None]]
     sway: Sway | None
@@ -93,6 +97,7 @@ class Chapter:
     map: WordMap
     checks: Checks
     methods: list[str]
+    by: str | None = None
 
     def _wording_allowed(self) -> list[CorpusUses]:
         return [each for each in self.corpora if each.shown != Shown.NOTHING]
@@ -105,9 +110,29 @@ class Chapter:
             tables.append(Ngrams(self.word.name, each.corpus, None, len(each.uses), *found))
         return tables
 
+    @cached_property
     def collocates(self) -> dict[str, list[Collocates]]:
         """By corpus, since pooling would show what tells the corpora apart."""
         return {each.corpus: find_collocates(each.uses, _TOP) for each in self._wording_allowed()}
+
+    @staticmethod
+    def lines_with(corpus: str, sense: str, collocate: Collocate) -> Selection:
+        name = f"distinct lines of {sense} in {corpus} with ‘{collocate.text}’ within {SPAN} tokens"
+        return Selection(name, corpus, dict.fromkeys(collocate.lines, ""))
+
+    @cached_property
+    def concordance(self) -> Concordance:
+        selections = [
+            *(lines for each in self.checks.accuracy for lines in (each.scored, each.wrong)),
+            *(each.disagreements for each in self.checks.agreement),
+            *(
+                self.lines_with(corpus, each.sense, collocate)
+                for corpus, senses in self.collocates.items()
+                for each in senses
+                for collocate in each.words
+            ),
+        ]
+        return Concordance(self.word, self.corpora, self.by, selections)
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,13 @@
 """The commonest phrases that end or begin with the word."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from sense_tagger.corpus.old_print import normalised
 from sense_tagger.lines import Line
 from sense_tagger.model.windows import sentence_window
-
-# Named outright, since `\w` would cut words at the vowel signs of Indic scripts.
-_PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿।\u2010-\u205e\u3001-\u303f"
-_WORD = rf"[^\s{_PUNCTUATION}]+"
-_TOKEN = re.compile(rf"{_WORD}(?:['-]{_WORD})*|\S")
+from sense_tagger.report.tokens import plain_spelling, tokenise
 
 
 @dataclass(frozen=True)
@@ -37,32 +32,71 @@ def neighbours(line: Line, n: int) -> tuple[list[str], list[str]]:
     """Up to `n` tokens on each side, in lower case and within the sentence."""
     # One word more, so that a sentence that ends at the edge is seen to end.
     left, _, right = sentence_window(line, n + 1, n + 1)
-    return _TOKEN.findall(left.lower())[-n:], _TOKEN.findall(right.lower())[:n]
+    return tokenise(left)[-n:], tokenise(right)[:n]
 
 
 def is_word(token: str) -> bool:
     return token[0].isalpha()
 
 
-def _commonest(wordings: dict[str, list[str]], top: int, fewest_wordings: int) -> list[Ngram]:
-    counts = Counter(
-        {text: len(each) for text, each in wordings.items() if len(set(each)) >= fewest_wordings}
-    )
-    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-    return [Ngram(*item) for item in ranked[:top]]
+_Phrase = tuple[str, ...]
+
+
+class _Context(NamedTuple):
+    left: _Phrase
+    target: _Phrase
+    right: _Phrase
+
+
+def _context(line: Line, n: int) -> _Context:
+    left, right = neighbours(line, n)
+    return _Context(tuple(left), tuple(tokenise(plain_spelling(line.target))), tuple(right))
+
+
+def _commonest(wordings: dict[_Phrase, list[str]], top: int, fewest: int) -> list[_Phrase]:
+    common = (phrase for phrase, each in wordings.items() if len(set(each)) >= fewest)
+    return sorted(common, key=lambda phrase: (-len(wordings[phrase]), phrase))[:top]
+
+
+def _lines_having(phrases: Collection[_Phrase], contexts: Counter[_Context]) -> Counter[_Phrase]:
+    """A line has a phrase that covers its target, whatever comes before and after the phrase."""
+    targets = {context.target for context in contexts}
+    reaches = {
+        (start, len(phrase) - start - size)
+        for phrase in phrases
+        for size in set(map(len, targets))
+        for start in range(len(phrase) - size + 1)
+        if phrase[start : start + size] in targets
+    }
+    counts = Counter[_Phrase]()
+    for (left, target, right), lines in contexts.items():
+        for phrase in {left[max(len(left) - a, 0) :] + target + right[:b] for a, b in reaches}:
+            if phrase in phrases:
+                counts[phrase] += lines
+    return counts
+
+
+def _ranked(phrases: Sequence[_Phrase], counts: Counter[_Phrase]) -> list[Ngram]:
+    found = (Ngram(" ".join(phrase), counts[phrase]) for phrase in phrases)
+    return sorted(found, key=lambda each: (-each.count, each.text))
 
 
 def count_ngrams(
     lines: Iterable[Line], n: int, top: int, fewest_wordings: int = 1
 ) -> tuple[list[Ngram], list[Ngram]]:
-    """Those before the word, and those after. Each holds the word, and `n` tokens beside it."""
-    before, after = defaultdict(list), defaultdict(list)
+    """Those before the word, and those after. Each holds the word, and up to `n` tokens beside it.
+
+    A shorter one wins its place only by the sentences that begin or end with it, or "to see" and
+    its like would fill every list. Its count is still of all the lines that have it.
+    """
+    contexts, before, after = Counter[_Context](), defaultdict(list), defaultdict(list)
     for line in lines:
-        (left, right), target, wording = (
-            neighbours(line, n),
-            normalised(line.target).lower(),
-            line.wording,
-        )
-        before[" ".join([*left, target])].append(wording)
-        after[" ".join([target, *right])].append(wording)
-    return _commonest(before, top, fewest_wordings), _commonest(after, top, fewest_wordings)
+        left, target, right = context = _context(line, n)
+        contexts[context] += 1
+        if left:
+            before[left + target].append(line.wording)
+        if right:
+            after[target + right].append(line.wording)
+    ending, beginning = (_commonest(side, top, fewest_wordings) for side in (before, after))
+    counts = _lines_having({*ending, *beginning}, contexts)
+    return _ranked(ending, counts), _ranked(beginning, counts)

@@ -12,7 +12,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from sense_tagger.report import collocates, content, figures, share_tables
-from sense_tagger.report.concordance import concordance_data
 from sense_tagger.report.maps.marks import PLAIN, Finish
 from sense_tagger.report.maps.page_data import map_data
 from sense_tagger.report.maps.projection import WordMap
@@ -22,12 +21,22 @@ from sense_tagger.words import DATA
 
 PAGE_SUFFIXES = (".html", ".htm")
 _FILES = DATA / "report"
+_MAP_SCRIPTS = ("elements.js", "history.js", "map.js")
+_REPORT_SCRIPTS = (*_MAP_SCRIPTS, "search.js", "concordance.js")
 
 
 def _stacked(figure: str) -> Markup:
     """On a narrow screen, an interval moves below its figure whole."""
     value, bracket, limits = figure.partition(" (")
     return Markup("{} <span>({}</span>" if bracket else "{}").format(value, limits)
+
+
+def _linked(figure: object, address: str | None) -> Markup:
+    """A figure that leads to its lines, where the page has them."""
+    link = '<a class="to-lines" href="{1}">{0}</a>'
+    return Markup(link if address and figure != figures.NO_FIGURE else "{0}").format(
+        figure, address
+    )
 
 
 def _download(text: str, kind: str) -> str:
@@ -56,10 +65,10 @@ def _templates() -> Environment:
         "rate": figures.rate_text,
         "basis": share_tables.basis_text,
         "stacked": _stacked,
+        "linked": _linked,
     }
     templates.globals |= {
         "map_data": map_data,
-        "concordance_data": concordance_data,
         "Shown": Shown,
         "PLAIN": PLAIN,
         "SOLID": Finish("", 4.2, True, False, 1),
@@ -88,7 +97,7 @@ def _write(path: Path, template: str, scripts: Sequence[str], **values: Any) -> 
 
 def write_map_page(path: Path, maps: Sequence[WordMap], level: Level) -> None:
     names = figures.listed([f"‘{each.word.name}’" for each in maps])
-    _write(path, "map_page.html", ["map.js"], title=f"Map of {names}", maps=maps, level=level)
+    _write(path, "map_page.html", _MAP_SCRIPTS, title=f"Map of {names}", maps=maps, level=level)
 
 
 def write_report(path: Path, found: content.Content) -> None:
@@ -101,4 +110,4 @@ def write_report(path: Path, found: content.Content) -> None:
         "csv": _download(csv, "text/csv"),
         "latex": _download(share_tables.share_latex(estimates), "application/x-tex"),
     }
-    _write(path, "report.html", ["map.js", "concordance.js"], **vars(found), downloads=downloads)
+    _write(path, "report.html", _REPORT_SCRIPTS, **vars(found), downloads=downloads)

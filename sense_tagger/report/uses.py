@@ -1,11 +1,13 @@
 """Lines with their answers, as maps, n-grams and reports show them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from sense_tagger.corpus.scan import DocumentSummary
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import HUMAN, MODEL, MODEL_LABELLED, UNSURE, Label, Line, Prediction
 from sense_tagger.loop.answers import Answerer
@@ -27,6 +29,8 @@ SOURCES = {
     MODEL: "predicted",
     NO_ANSWER: "not labelled",
 }
+# The key that a table's row gets if it names no document.
+_MADE_UP_KEY = re.compile(r"[a-z2-7]{10}\.\d+")
 _FOLDERS = re.compile(r"(?:^|(?<==)|(?<=[;:] ))(?:~|\.\.?|\w:|file:)?[/\\](?:[^;]*[/\\])?")
 
 
@@ -57,13 +61,43 @@ class Shown(Enum):
         return cls.LINES if text else cls.NOTHING
 
 
+class Citation(NamedTuple):
+    """A document as a reader knows it. Any of these may be empty."""
+
+    author: str = ""
+    document: str = ""
+    year: str = ""
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, self))
+
+
 @dataclass(frozen=True)
 class CorpusUses:
     corpus: str
     uses: list[Use]
     shown: Shown
     # By document key.
-    titles: Mapping[str, str]
+    citations: Mapping[str, Citation]
+    # The ids of the blind lines, and of those whose wording the model has learned.
+    blind: Collection[str] = ()
+    learned: Collection[str] = ()
+    # By the name of its filter and then by line id, what else the lines can be chosen by.
+    fields: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+def cite(documents: Mapping[str, DocumentSummary]) -> dict[str, Citation]:
+    """A document goes by its title. Whole documents that share one have their keys beside it."""
+    namesakes = Counter(x.meta.get("title") for x in documents.values() if not x.excerpt)
+
+    def citation(each: DocumentSummary) -> Citation:
+        key, title = "" if _MADE_UP_KEY.fullmatch(each.key) else each.key, each.meta.get("title")
+        key = without_folders(key)
+        name = f"{title} ({key})" if title and namesakes[title] > 1 else title or key
+        named = (each.meta.get("author", ""), name, each.meta.get("year", ""))
+        return Citation(*map(without_folders, named))
+
+    return {key: citation(each) for key, each in documents.items()}
 
 
 def check_level(level: str) -> None:
@@ -107,12 +141,11 @@ def read_uses(
             return _use(word, line, word.senses_called[answer.sense], MODEL, None, groups)
         return Use(line, NO_ANSWER, NO_ANSWER, NO_ANSWER)
 
-    summaries = read_summaries(dataset.workspace, dataset.corpus)
     return CorpusUses(
         dataset.corpus.name,
         [use_of(line, answer) for line, answer, _ in Answerer(dataset, tagger).answer(lines)],
         Shown.choose(dataset.licensed, text),
-        {key: without_folders(each.meta.get("title", key)) for key, each in summaries.items()},
+        cite(read_summaries(dataset.workspace, dataset.corpus)),
     )
 
 

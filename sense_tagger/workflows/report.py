@@ -14,6 +14,7 @@ from sense_tagger.model.features import Features
 from sense_tagger.model.tagger import encoder_of
 from sense_tagger.report import methods
 from sense_tagger.report.checks import run_checks
+from sense_tagger.report.concordance import filter_for
 from sense_tagger.report.content import Chapter, Content, Makeup, document_facts
 from sense_tagger.report.figures import (
     listed,
@@ -21,9 +22,10 @@ from sense_tagger.report.figures import (
 from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, map_word, sample_lines
 from sense_tagger.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
-from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, read_uses, without_folders
+from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, cite, read_uses, without_folders
+from sense_tagger.statistics.shares.evidence import Standing
 from sense_tagger.statistics.shares.findings import estimate_words
-from sense_tagger.statistics.shares.parts import Query, choose, fields_elsewhere
+from sense_tagger.statistics.shares.parts import Part, Query, choose, fields_elsewhere
 from sense_tagger.statistics.shares.questions import questions_for
 from sense_tagger.statistics.shares.records import WordEstimate
 from sense_tagger.tables.table import check_suffix, write_table
@@ -51,14 +53,11 @@ class Report:
 
 
 def _makeup(workspace: Workspace, corpus: Corpus, text: bool | None) -> Makeup:
-    size, documents = corpus_size(workspace, corpus), read_summaries(workspace, corpus).values()
-    longest = [
-        (without_folders(each.meta.get("title", each.key)),)
-        + (each.meta.get("author", ""), each.meta.get("year", ""), each.words)
-        for each in sorted(documents, key=lambda each: -each.words)[:_DOCUMENTS_LISTED]
-        if size.words
-    ]
-    shown, facts = Shown.choose(size.licensed, text), document_facts(documents)
+    size, documents = corpus_size(workspace, corpus), read_summaries(workspace, corpus)
+    citations = cite(documents)
+    by_length = sorted(documents.values(), key=lambda each: -each.words) if size.words else []
+    longest = [(citations[each.key], each.words) for each in by_length[:_DOCUMENTS_LISTED]]
+    shown, facts = Shown.choose(size.licensed, text), document_facts(documents.values())
     return Makeup(
         corpus.name, corpus.is_sample, shown, size.words, size.documents, size.lines, facts, longest
     )
@@ -74,6 +73,24 @@ def _map(word: Word, corpora: Sequence[CorpusUses], features: Features, method: 
     return map_word(word, drawn, [len(each.uses) for each in corpora], features)
 
 
+def _uses(gathered: Gathered, parts: Sequence[Part], query: Query, text: bool | None) -> CorpusUses:
+    """The lines that the shares are of. `parts` are all of them, and then those of `by`."""
+    dataset, tagger, _ = gathered
+    chosen = {row.id for row in parts[0].rows}
+    lines = [line for line in dataset.lines() if line.id in chosen]
+    group_of = questions_for(dataset.word, query.regroup).groups[0].class_of
+    fields = {}
+    if query.by and (name := filter_for(query.by)) != "document":
+        values = ((part, without_folders(part.value or "")) for part in parts[1:])
+        fields[name] = {row.id: value for part, value in values for row in part.rows}
+    return replace(
+        read_uses(dataset, lines, tagger, text, group_of),
+        blind={row.id for row in parts[0].rows if row.standing == Standing.BLIND},
+        learned={line.id for line in lines if tagger and tagger.has_learned(line)},
+        fields=fields,
+    )
+
+
 def _chapter(
     gathered: Sequence[Gathered],
     found: WordEstimate,
@@ -83,15 +100,13 @@ def _chapter(
 ) -> Chapter:
     word, every = gathered[0].dataset.word, [each.evidence for each in gathered]
     wholes = {part.corpus: part for part in found.parts if part.part is None}
-    group_of = questions_for(word, query.regroup).groups[0].class_of
     datasets, uses, taggers, paragraphs = [], [], {}, [methods.describe_word(word, query)]
-    for dataset, tagger, evidence in (x for x in gathered if x.evidence.corpus in wholes):
+    for own in (x for x in gathered if x.evidence.corpus in wholes):
+        dataset, tagger, evidence = own
         parts, _ = choose(evidence, query, fields_elsewhere(evidence, every, query))
-        chosen = {row.id for row in parts[0].rows}
-        lines = [line for line in dataset.lines() if line.id in chosen]
         datasets.append(dataset)
         taggers[evidence.corpus] = tagger
-        uses.append(read_uses(dataset, lines, tagger, text, group_of))
+        uses.append(_uses(own, parts, query, text))
         history = (Sample(dataset), len(count_states(dataset)))
         paragraphs.append(methods.describe_corpus(evidence, wholes[evidence.corpus], *history))
     models = [tagger for tagger in taggers.values() if tagger]
@@ -105,6 +120,7 @@ def _chapter(
         _map(word, uses, encoder_of(models[0] if models else None, word), method),
         run_checks(datasets, taggers, shown, method),
         [" ".join(sentence for each in paragraphs for sentence in each), " ".join(closing)],
+        query.by,
     )
 
 

@@ -1,12 +1,3 @@
-"use strict";
-
-// Corpus text reaches the page only through this, and so stays text.
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
 function startMap(figure) {
   const MARGIN = 10;
   const REACH = 16;
@@ -15,7 +6,10 @@ function startMap(figure) {
   const picked = figure.querySelector(".picked");
   const canvases = [...figure.querySelectorAll("canvas")];
   const ring = element("span", "ring");
+  const invitation = picked.firstChild;
   let visible = [];
+  // Its panel's number and its own.
+  let pinned = null;
 
   const markOf = (panel, point) => data.marks[level.value][panel.answer[level.value][point]];
   const unticked = (legend) =>
@@ -69,29 +63,49 @@ function startMap(figure) {
         drawPoint(pen, place(point), markOf(panel, point), finish, scale);
       }
     });
-    ring.remove();
+    showPinned();
   }
 
-  function pick(number, point) {
+  function showPoint(number, point) {
     const [canvas, panel] = [canvases[number], data.panels[number]];
     const [x, y] = placer(number)(point);
     canvas.after(ring);
-    ring.style.left = `${canvas.offsetLeft + canvas.clientLeft + x}px`;
-    ring.style.top = `${canvas.offsetTop + canvas.clientTop + y}px`;
-    const [left, target, right, title] = panel.lines?.[point] ?? [];
+    // In shares of the canvas, which has another size on paper.
+    ring.style.left = `${(100 * x) / canvas.clientWidth}%`;
+    ring.style.top = `${(100 * y) / canvas.clientHeight}%`;
+    const [left, target, right, citation, row] = panel.lines?.[point] ?? [];
     const [group, sense] = ["group", "sense"].map((by) => data.marks[by][panel.answer[by][point]].answer);
-    const about = [sense, !sense.startsWith(group) && group, data.finishes[panel.source[point]].name, title];
+    const about = [sense, !sense.startsWith(group) && group, data.finishes[panel.source[point]].name, citation];
     picked.replaceChildren(
       panel.lines
         ? element("span", "text", left, element("b", "", target), right)
         : element("span", "none", "This corpus’s lines are left out of this page."),
       element("small", "", about.filter(Boolean).join(" · ")),
     );
+    if (!pinned) return;
+    const unpin = element("button", "", "Unpin");
+    unpin.addEventListener("click", () => pin(null));
+    const link = Object.assign(element("a", "to-lines", "Show it in the concordance"), { href: linesAddress(data.word, { line: row }) });
+    picked.append(element("p", "actions", unpin, Number.isInteger(row) ? link : ""));
+  }
+
+  function showPinned() {
+    if (!visible[pinned?.[0]]?.includes(pinned[1])) pinned = null;
+    figure.classList.toggle("pinned", Boolean(pinned));
+    if (pinned) return showPoint(...pinned);
+    ring.remove();
+    picked.replaceChildren(invitation);
+  }
+
+  // A pinned point stays while the pointer moves on, so that its line can be read and copied.
+  function pin(point) {
+    pinned = point;
+    showPinned();
+    remember();
   }
 
   canvases.forEach((canvas, number) => {
-    let step = -1;
-    const pickNearest = (event) => {
+    const nearestTo = (event) => {
       const place = placer(number);
       let [nearest, least] = [null, REACH];
       for (const point of visible[number]) {
@@ -99,21 +113,43 @@ function startMap(figure) {
         const distance = Math.hypot(x - event.offsetX, y - event.offsetY);
         if (distance <= least) [nearest, least] = [point, distance];
       }
-      if (nearest !== null) pick(number, nearest);
+      return nearest;
     };
-    canvas.addEventListener("pointermove", pickNearest);
-    canvas.addEventListener("pointerdown", pickNearest);
+    canvas.addEventListener("pointermove", (event) => {
+      const point = pinned ? null : nearestTo(event);
+      if (point !== null) showPoint(number, point);
+    });
+    canvas.addEventListener("click", (event) => {
+      const point = nearestTo(event);
+      pin(point === null || `${pinned}` === `${[number, point]}` ? null : [number, point]);
+    });
     canvas.addEventListener("keydown", (event) => {
       const move = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
       const across = data.panels[number].x;
       const points = [...visible[number]].sort((a, b) => across[a] - across[b]);
       if (!move || !points.length) return;
       event.preventDefault();
-      step = Math.min(Math.max(step + move, 0), points.length - 1);
-      pick(number, points[step]);
+      const step = (pinned?.[0] === number ? points.indexOf(pinned[1]) : -1) + move;
+      pin([number, points[Math.min(Math.max(step, 0), points.length - 1)]]);
     });
   });
-  figure.addEventListener("change", draw);
+  figure.addEventListener("keydown", (event) => event.key === "Escape" && pin(null));
+  figure.addEventListener("change", () => {
+    draw();
+    remember();
+  });
+
+  const boxes = [...figure.querySelectorAll(".legend input")];
+  const firstLevel = level.value;
+  views.set(`map of ${data.word}`, {
+    read: () => ({ level: level.value, ticked: boxes.map((box) => box.checked), pinned }),
+    write(state) {
+      level.value = state.level ?? firstLevel;
+      boxes.forEach((box, place) => (box.checked = state.ticked?.[place] ?? true));
+      pinned = state.pinned ?? null;
+      draw();
+    },
+  });
   new ResizeObserver(draw).observe(figure.querySelector(".panels"));
 }
 
