@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import torch
 from sklearn.linear_model import Ridge
+from torch.optim.adamw import adamw
 
 from sense_tagger.model.device import current_device
 from sense_tagger.model.head import Head
@@ -20,6 +22,7 @@ _RIDGE = 1.2
 _SHARPNESS = 6.0
 # Large enough that the optimiser's first steps refine the regression and do not drown it.
 _UNIT_SCALE = 1.3
+_ADAMW = partial(adamw, beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False, fused=True)
 
 
 def label_loss(scores: torch.Tensor, allowed: torch.Tensor, slips: float = 0.0) -> torch.Tensor:
@@ -103,7 +106,9 @@ class MLPHead(Head):
             for array in (standard, allowed, weights.astype(np.float32))
         )
         parameters = [tensor for layer in layers for tensor in layer]
-        optimiser = torch.optim.AdamW(parameters, self.lr, weight_decay=self.wdecay, fused=True)
+        # AdamW as a function, since the class spends two seconds on importing torch's compiler.
+        means, squares = ([torch.zeros_like(each) for each in parameters] for _ in range(2))
+        steps = [torch.zeros((), device=device) for _ in parameters]
         random = np.random.default_rng(self.seed)
 
         def drop(values: torch.Tensor) -> torch.Tensor:
@@ -113,10 +118,12 @@ class MLPHead(Head):
         batches = math.ceil(len(x) / self.batch)
         epochs = self.epochs or max(_EPOCHS, math.ceil(_FEWEST_STEPS / batches))
         for epoch in range(epochs):
-            optimiser.param_groups[0]["lr"] = self.lr * (1 - epoch / epochs)
+            step = partial(_ADAMW, lr=self.lr * (1 - epoch / epochs), weight_decay=self.wdecay)
             for rows in np.array_split(random.permutation(len(x)), batches):
                 losses = label_loss(logits(drop(x[rows]), layers, drop), y[rows])
-                optimiser.zero_grad()
                 (losses * weight[rows]).mean().backward()
-                optimiser.step()
+                with torch.no_grad():
+                    step(parameters, [each.grad for each in parameters], means, squares, [], steps)
+                for each in parameters:
+                    each.grad = None
         return with_tensors(start, layers)

@@ -58,7 +58,7 @@ def _sentence_ends(text: str) -> list[int]:
     ]
 
 
-def _plain(text: str) -> str:
+def plain_spelling(text: str) -> str:
     text = normalised(text)
     for written, plain in _PLAIN:
         text = text.replace(written, plain)
@@ -68,8 +68,8 @@ def _plain(text: str) -> str:
 def sentence_window(line: Line, left_words: int, right_words: int) -> Window:
     """At most so many words to each side, so that a line's answer rests on nothing far away."""
     # Twice the words, as a tokenised text spends a place on each punctuation mark.
-    left = _plain(" ".join(line.left.rsplit(" ", 2 * left_words)[-2 * left_words :]))
-    right = _plain(" ".join(line.right.split(" ", 2 * right_words)[: 2 * right_words]))
+    left = plain_spelling(" ".join(line.left.rsplit(" ", 2 * left_words)[-2 * left_words :]))
+    right = plain_spelling(" ".join(line.right.split(" ", 2 * right_words)[: 2 * right_words]))
     target = normalised(line.target)
     left = left[max(_sentence_ends(left + target[:1]), default=0) :]
     right = right[: min(_sentence_ends(right), default=len(right))]

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
-from sense_tagger.report.tokens import plain_spelling, search_data
+from sense_tagger.model.windows import plain_spelling
+from sense_tagger.report.tokens import search_data
 from sense_tagger.report.uses import SOURCES, CorpusUses, Shown, Use, in_order, without_folders
 from sense_tagger.statistics.shares.parts import NO_VALUE
 from sense_tagger.tables.table import column_key

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sense_tagger.lines import Line
-from sense_tagger.model.windows import sentence_window
-from sense_tagger.report.tokens import plain_spelling, tokenise
+from sense_tagger.model.windows import plain_spelling, sentence_window
+from sense_tagger.report.tokens import tokenise
 
 
 @dataclass(frozen=True)

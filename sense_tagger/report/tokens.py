@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from sense_tagger.corpus.old_print import BREAK_SIGNS, HYPHENS
-from sense_tagger.model.windows import _plain as plain_spelling
+from sense_tagger.model.windows import plain_spelling
 
 # Named outright, since `\w` would cut words at the vowel signs of Indic scripts.
 _PUNCTUATION = r"!-/:-@\[-`{-~¡«»¿।\u2010-\u205e\u3001-\u303f"
