@@ -20,6 +20,9 @@ UNNAMED_ANNOTATOR = "imported"
 # Where a spaCy Doc keeps its tagged uses.
 SPANS_KEY = "senses"
 
+# What every line can be chosen and divided by, besides the fields of its document.
+GRAMMAR_FIELDS = ("form", "pos", "construction", "object", "negated")
+
 LINE_ID = re.compile(r"[a-z2-7]{10}-[a-z2-7]{8}")
 
 

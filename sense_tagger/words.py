@@ -22,6 +22,7 @@ PARTS_OF_SPEECH = (
     *("NOUN", "VERB", "ADJ", "ADV", "AUX", "PROPN", "ADP", "PRON"),
     *("DET", "NUM", "PART", "CCONJ", "SCONJ", "INTJ"),
 )
+_POS_RULE = re.compile(r"^any part of speech but [A-Z or]+; ")
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Word:
     marked: bool = False
     # The parts of speech under study. With none, all are.
     pos: tuple[str, ...] = ()
+    # The name or folder of the spaCy pipeline that parses its lines, if not the default one.
+    pipeline: str = ""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w '-]*", self.name):
@@ -118,6 +121,17 @@ class Word:
             return self
         other = Sense(OTHER_WORD, OTHER_WORD, "not this word: a name, a misprint, a look-alike")
         return replace(self, senses=(*self.senses, other))
+
+    def with_room_for_pos(self) -> "Word":
+        """Lines of another part of speech need a sense, whose meaning says so to annotators."""
+        rule = f"any part of speech but {' or '.join(self.pos)}; " * bool(self.pos)
+        senses = (
+            replace(sense, meaning=rule + _POS_RULE.sub("", sense.meaning))
+            if sense.group == OTHER_WORD
+            else sense
+            for sense in (self.as_offered if self.pos and self.senses else self).senses
+        )
+        return replace(self, senses=tuple(senses))
 
     def resolve(self, senses: Iterable[str]) -> frozenset[str]:
         """Stored sense names as they are called today."""
@@ -187,7 +201,7 @@ class Word:
         )
         fields = _with_tuples(fields, "forms", "pos")
         fields["pos"] = tuple(pos.upper() for pos in fields.get("pos", ()))
-        return cls(senses=senses, **fields)
+        return cls(senses=senses, **fields).with_room_for_pos()
 
 
 def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -35,6 +35,13 @@ def tag(
         Literal["doccano", "prodigy"] | None,
         Option("--format", help="Write a .jsonl file as this tool reads it."),
     ] = None,
+    grammar: Annotated[
+        bool | None,
+        Option(
+            "--grammar/--no-grammar",
+            help="Add form, pos, construction, object and negated. Default: if a word has --pos.",
+        ),
+    ] = None,
     scheduler: Annotated[
         str | None, Option("--scheduler", help="The address of a Dask cluster to work on.")
     ] = None,
@@ -54,6 +61,7 @@ def tag(
         seed=seed,
         model=model,
         format=format,
+        grammar=grammar,
         scheduler=scheduler,
         device=device,
         workspace=workspace,

@@ -29,6 +29,8 @@ def _show_word(word: "WordEntry") -> None:
     print(f"Forms: {', '.join(word.forms) or 'the targets that tables mark'}")
     if word.pos:
         print(f"Part of speech: {', '.join(word.pos)}")
+    if word.pipeline:
+        print(f"Pipeline: {word.pipeline}")
     print(f"Encoder: {word.encoder}\nModel: {word.model or 'none yet'}\n")
     if word.senses:
         rows = (
@@ -70,6 +72,10 @@ def word_add(
     drop_form: Annotated[Many, _repeatable("--drop-form", "FORM", "A form to leave out.")] = None,
     pos: Annotated[
         Many, _repeatable("--pos", "TAG", "The part of speech to study, such as VERB, or any.")
+    ] = None,
+    pipeline: Annotated[
+        str | None,
+        Option("--pipeline", help="The spaCy pipeline for grammar. Default: en_core_web_sm."),
     ] = None,
     sense: Annotated[
         Many, _repeatable("--sense", "NAME[=GROUP]", "Add a sense, or move one to a group.")
@@ -116,6 +122,7 @@ def word_add(
         forms=form or (),
         drop_forms=drop_form or (),
         pos=pos or (),
+        pipeline=pipeline,
         senses={key.strip(): group.strip() for key, _, group in senses},
         examples=examples,
         meanings=dict(_pairs(meaning, "--meaning SENSE=TEXT")),

@@ -26,6 +26,7 @@ from sense_tagger.lines import SPANS_KEY, digest, pack_prediction, unpack_predic
 from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
+from sense_tagger.model.grammar import with_parts_of_speech
 from sense_tagger.model.settings import settings_for
 from sense_tagger.model.tagger import Tagger, decide, load_model
 from sense_tagger.words import DATA
@@ -130,7 +131,8 @@ class SenseTagger:
         spans: list[list[Span]] = [[] for _ in docs]
         for word, vectors in self._vectors(docs, hits)[0].items():
             tagger = self.taggers[word]
-            answers = decide(tagger.word, tagger.probabilities_of(vectors))
+            lines, found = [hit.line for hit in hits[word]], tagger.probabilities_of(vectors)
+            answers = decide(tagger.word, with_parts_of_speech(tagger.word, lines, found, False))
             for (place, span, _), answer in zip(hits[word], answers, strict=True):
                 span.label_, span.kb_id_, span.id_ = answer.sense, word, pack_prediction(answer)
                 spans[place].append(span)

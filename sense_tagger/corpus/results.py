@@ -1,7 +1,7 @@
 """Write tagged lines and labels, one row or record a line."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sense_tagger.corpus.doc_bin import write_doc_bin
@@ -51,6 +51,8 @@ class TaggedLine:
     perceptual: bool | None
     probability: float | None
     source: str
+    # Its grammatical fields, if they were asked for.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def answer(self) -> str:
@@ -61,14 +63,14 @@ class TaggedLine:
 class OwnColumns:
     """The user's columns, which follow ours. One that has a name of ours gets "own_" before it."""
 
-    def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
+    def __init__(self, rows: Iterable[Mapping[str, str]], fields: Sequence[str] = ()) -> None:
         self._names = list(dict.fromkeys(name for row in rows for name in row))
         self.header: list[str] = []
         for name in self._names:
             written = name
             while (
                 written in _OURS
-                or column_key(written) in _MISLEADING
+                or column_key(written) in (*_MISLEADING, *fields)
                 or (written != name and written in self._names)
                 or written in self.header
             ):
@@ -126,6 +128,7 @@ def write_results(
     cells: Mapping[str, Mapping[str, str]] | None = None,
     format: str | None = None,
     licensed: bool = False,
+    fields: Sequence[str] = (),
 ) -> None:
     """Write by the extension of `path`, or as the JSONL of the labelling tool in `format`."""
     path = Path(path)
@@ -139,7 +142,7 @@ def write_results(
                 draft, ((row.line, _prediction(row), _about(row, licensed)) for row in rows)
             )
     else:
-        _write_table(path, rows, words, cells or {}, licensed, drop_down=suffix == ".xlsx")
+        _write_table(path, rows, words, cells or {}, licensed, fields, suffix == ".xlsx")
 
 
 def _write_table(
@@ -148,14 +151,16 @@ def _write_table(
     words: Sequence[Word],
     cells: Mapping[str, Mapping[str, str]],
     licensed: bool,
+    fields: Sequence[str],
     drop_down: bool,
 ) -> None:
-    own = OwnColumns(cells.values())
+    own = OwnColumns(cells.values(), fields)
     added, empty = ([DROP_DOWN], [None]) if drop_down else ([], [])
-    header = (*LINE_COLUMNS, "sense", *added, *_ANSWER_COLUMNS[1:], *own.header)
+    header = (*LINE_COLUMNS, "sense", *added, *_ANSWER_COLUMNS[1:], *fields, *own.header)
     table = (
         (*line_cells(row.line, row.corpus), row.sense, *empty, row.group, row.perceptual)
-        + (row.probability, row.source, *own.cells(cells.get(row.line.id, {})))
+        + (row.probability, row.source, *(row.fields.get(name) or None for name in fields))
+        + (*own.cells(cells.get(row.line.id, {})),)
         for row in rows
     )
     choices = [*(g for word in words for g in word.groups), UNSURE]
@@ -172,7 +177,7 @@ def _prediction(row: TaggedLine) -> Prediction:
 
 def _about(row: TaggedLine, licensed: bool) -> dict[str, object]:
     about = {"corpus": row.corpus, "doc": row.line.doc, "word": row.line.word, "source": row.source}
-    return {**about, **({LICENSED: True} if licensed else {})}
+    return {**about, **row.fields, **({LICENSED: True} if licensed else {})}
 
 
 def _tool_records(

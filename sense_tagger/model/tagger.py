@@ -16,6 +16,7 @@ from sense_tagger.errors import SenseTaggerError, check_format
 from sense_tagger.lines import Line, Prediction, wording_of
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import Features, encode, features_from_dict, features_to_dict
+from sense_tagger.model.grammar import with_parts_of_speech
 from sense_tagger.model.network import Network
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import progress_bar
@@ -107,7 +108,7 @@ class Tagger:
             for chunk in chunks(lines):
                 parts.append(self.probabilities_of(self.encode(chunk, cached)))
                 advance(len(chunk))
-        return np.concatenate(parts)
+        return with_parts_of_speech(self.word, lines, np.concatenate(parts), cached)
 
     def predict(self, lines: Sequence[Line], cached: bool = True) -> list[Prediction]:
         return decide(self.word, self.probabilities(lines, cached))

@@ -1,18 +1,22 @@
 """`tag`: every line of a corpus with its sense, from a label where there is one, else the model."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from sense_tagger.corpus.results import TaggedLine, write_results
-from sense_tagger.lines import UNSURE, Line, shuffled_place
+from sense_tagger.grammar.pipelines import find_pipeline
+from sense_tagger.lines import GRAMMAR_FIELDS, UNSURE, Line, shuffled_place
 from sense_tagger.loop.answers import tagged_lines
 from sense_tagger.loop.models import models_for
 from sense_tagger.model.device import using_device
+from sense_tagger.model.encoder import chunks
+from sense_tagger.model.grammar import describe
 from sense_tagger.tables.table import check_holds_no_answers
+from sense_tagger.words import Word
 from sense_tagger.workspace.cluster import cluster_scanner
 from sense_tagger.workspace.index import ScanAll, read_cells, read_lines
 from sense_tagger.workspace.models import ModelName
@@ -41,6 +45,18 @@ def _sample(lines: Iterable[Line], sizes: Mapping[str, int], size: int, seed: in
     return sorted(drawn, key=lambda line: shuffled_place(line.id))
 
 
+def _with_grammar(rows: Iterable[TaggedLine], words: Sequence[Word]) -> Iterator[TaggedLine]:
+    # Before any line is tagged, which can take minutes.
+    for word in words:
+        find_pipeline(word)
+    for chunk in chunks(rows):
+        fields = {
+            word.name: iter(describe(word, [x.line for x in chunk if x.line.word == word.name]))
+            for word in words
+        }
+        yield from (replace(row, fields=next(fields[row.line.word])) for row in chunk)
+
+
 def tag(
     corpus: CorpusName,
     output: str | Path,
@@ -50,11 +66,15 @@ def tag(
     seed: int = 0,
     model: ModelName = None,
     format: str | None = None,
+    grammar: bool | None = None,
     scheduler: str | None = None,
     device: str = "auto",
     workspace: WorkspacePath = None,
 ) -> Tagged:
-    """Write a row a line. Run again after an interrupt, it reads and encodes nothing twice."""
+    """Write a row a line. Run again after an interrupt, it reads and encodes nothing twice.
+
+    `grammar` adds each line's grammatical fields; by default, if a word names its parts of speech.
+    """
     with using_device(device), open_workspace(workspace) as store, ExitStack() as stack:
         scan_all: ScanAll = map
         if scheduler:
@@ -71,13 +91,18 @@ def tag(
         total = sum(min(size, sample or size) for size in sizes.values())
         result = Tagged(found.name, str(output), models={t.word.name: t.name for _, t in models})
 
+        if grammar is None:
+            grammar = any(word.pos for word in present)
+
         def counted() -> Iterator[TaggedLine]:
-            for row in tagged_lines(models, lines, total):
+            rows = tagged_lines(models, lines, total)
+            for row in _with_grammar(rows, present) if grammar else rows:
                 counts = result.groups.setdefault(row.line.word, {})
                 counts[row.group or UNSURE] = counts.get(row.group or UNSURE, 0) + 1
                 result.lines += 1
                 yield row
 
         cells = read_cells(store, found)
-        write_results(Path(output), counted(), present, cells, format, datasets[0].licensed)
+        about = (cells, format, datasets[0].licensed, GRAMMAR_FIELDS if grammar else ())
+        write_results(Path(output), counted(), present, *about)
         return result

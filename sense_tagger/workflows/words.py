@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sense_tagger.arguments import as_list
+from sense_tagger.grammar.pipelines import DEFAULT, find_pipeline
 from sense_tagger.model.device import using_device
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import log
@@ -30,6 +31,7 @@ class WordEntry:
     # None for a built-in word that the workspace has not changed.
     file: str | None
     pos: tuple[str, ...] = ()
+    pipeline: str = ""
 
 
 def _entry(workspace: Workspace, word: Word) -> WordEntry:
@@ -42,6 +44,7 @@ def _entry(workspace: Workspace, word: Word) -> WordEntry:
         model=model_in_use(workspace, word) or model_in_use(workspace, word, for_sample=True),
         file=str(file) if file else None,
         pos=word.pos,
+        pipeline=word.pipeline,
     )
 
 
@@ -61,12 +64,18 @@ def _with_encoder(word: Word, name: str) -> Word:
     return replace(word, encoder=encoder)
 
 
+def _with_pipeline(word: Word, name: str) -> Word:
+    found = find_pipeline(replace(word, pipeline=name))
+    return replace(word, pipeline="" if found.name == DEFAULT else found.name)
+
+
 def add_word(
     name: str,
     *,
     forms: Texts = (),
     drop_forms: Texts = (),
     pos: Texts = (),
+    pipeline: str | None = None,
     senses: Mapping[str, str | None] | Texts = (),
     examples: Mapping[str, Texts] | None = None,
     meanings: Mapping[str, str] | None = None,
@@ -109,7 +118,9 @@ def add_word(
             word = replace(word, guideline=guideline)
         if encoder:
             word = _with_encoder(word, encoder)
-        if word != known:
+        if pipeline or (pos and word.pos):
+            word = _with_pipeline(word, pipeline or word.pipeline)
+        if (word := word.with_room_for_pos()) != known:
             save_word(store, word)
             # Imported here so that listing words loads no client for Doccano.
             from sense_tagger.annotation.doccano.servers import Servers
