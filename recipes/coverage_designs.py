@@ -10,6 +10,7 @@ from scipy.special import expit, logit, ndtri
 
 from sense_tagger.statistics.plan import density, stratify, take, top_up
 from sense_tagger.statistics.shares.estimator import (
+    NEITHER,
     NO,
     OUTCOMES,
     YES,
@@ -35,8 +36,8 @@ MODELS = {
 SHARES = (0.03, 0.1, 0.3, 0.5)
 POOL, SMALL_POOL = 5400, 1200
 FIRST_LOOK, STEP = 30, 10
-_ANSWERS = {YES: Answer(("yes",)), NO: Answer(("no",))}
-_QUESTION = Question("yes", {"yes": "yes", "no": "no"}, frozenset())
+_ANSWERS = {YES: Answer(("yes",)), NO: Answer(("no",)), NEITHER: Answer(("other",))}
+QUESTION = Question("yes", {"yes": "yes", "no": "no", "other": "other"}, frozenset(["other"]))
 
 
 class Pool(NamedTuple):
@@ -88,7 +89,7 @@ def by_the_plan(sampler: Sampler) -> Iterator[Setting]:
         yield judge(family, model, share, round(blind.sum() / draws), Limits(*final))
 
 
-class _Study:
+class Study:
     """Draws line by line, as the workspace would store them."""
 
     def __init__(self, pool: Pool, random: np.random.Generator) -> None:
@@ -104,15 +105,17 @@ class _Study:
         self.chance[rows] += (1 - self.chance[rows]) * chances
         self.strata[rows], self.predicted[rows] = self.strata.max() + 1 + strata, predicted
 
-    def tally(self, rows: np.ndarray) -> Tally:
+    def facts(self, rows: np.ndarray) -> list[LineFacts]:
         columns = (self.drawn, self.predicted, self.pool.truth, self.chance, self.strata)
-        facts = [
+        return [
             LineFacts("", "", Standing.BLIND, _ANSWERS[said], _ANSWERS[truth], *place)
             if drawn
             else LineFacts("", "", Standing.UNLABELLED, _ANSWERS[said], None, *place)
             for drawn, said, truth, *place in zip(*(c[rows].tolist() for c in columns), strict=True)
         ]
-        return Tallier(facts, is_sample=False).tally(_QUESTION)
+
+    def tally(self, rows: np.ndarray) -> Tally:
+        return Tallier(self.facts(rows), is_sample=False).tally(QUESTION)
 
 
 def changing_designs(sampler: Sampler) -> Iterator[Setting]:
@@ -140,7 +143,7 @@ def changing_designs(sampler: Sampler) -> Iterator[Setting]:
         for family, (steps, asked) in designs.items():
             tallies = []
             for _ in range(max(sampler.draws // 4, 1)):
-                study = _Study(pool, random)
+                study = Study(pool, random)
                 for step in steps:
                     study.draw(*step)
                 tallies.append(study.tally(asked))

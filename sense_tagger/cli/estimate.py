@@ -1,6 +1,6 @@
 """The `estimate` command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,29 +11,17 @@ from sense_tagger.cli import options
 from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import command, emit, print_table
 from sense_tagger.hints import aim_options, quoted
-from sense_tagger.report.figures import (
-    count,
-    percent,
-    points_text,
-    rate_text,
-    share_text,
-    with_limits,
-)
+from sense_tagger.report.figures import count, listed, percent, with_limits
 
 if TYPE_CHECKING:
+    from sense_tagger.report.text_tables import TextTable
     from sense_tagger.statistics.intervals import Interval
     from sense_tagger.statistics.shares.documents import DocumentCheck
     from sense_tagger.statistics.shares.parts import Query
-    from sense_tagger.statistics.shares.records import PartEstimate, Share, WordEstimate
+    from sense_tagger.statistics.shares.records import PartEstimate, WordEstimate
     from sense_tagger.workflows.estimate import Estimate
 
-
-def _basis(part: "PartEstimate") -> str:
-    if part.basis == "model":
-        return "the model's count, with no interval" if part.model else "no model, no blind line"
-    if part.basis == "count":
-        return "a plain count of labels, with no interval"
-    return "a preliminary estimate" if part.preliminary else "an estimate"
+_MOST_DOCUMENTS = 30
 
 
 def _advice(part: "PartEstimate", margin: float) -> str:
@@ -45,10 +33,9 @@ def _advice(part: "PartEstimate", margin: float) -> str:
     return f"about {count(part.more_blind_lines, 'more blind line')} for ±{margin:g} points"
 
 
-def _remarks(part: "PartEstimate") -> Iterator[str]:
-    lines, first = part.lines, part.groups[0]
-    yield from part.chosen
-    if part.basis != "model":
+def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iterator[str]:
+    lines, first = part.lines, part.group(word.group) or part.groups[0]
+    if part.basis == "estimate" and 0 < lines.blind < lines.total:
         yield f"Labelled lines: {lines.blind:,} blind, and {lines.counted:,} counted as given."
     if lines.labelled_later and part.basis != "model":
         later = count(lines.labelled_later, "other label")
@@ -57,7 +44,7 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
         yield f"For {count(lines.model_labelled, 'line')}, the prediction is model-labelled."
     if part.basis == "estimate" and part.is_sample:
         yield "These lines are taken as a random sample, so the interval is for their source."
-    if part.basis != "model" and first.model_share is not None:
+    if part.basis != "model" and part.model and first.model_share is not None:
         yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
     if first.unsure_range:
         yield (
@@ -74,139 +61,155 @@ def _remarks(part: "PartEstimate") -> Iterator[str]:
         yield "Each share is estimated by itself, so they need not add up to 100%."
     if lines.waiting:
         yield f"Drawn and not answered yet: {count(lines.waiting, 'blind line')}."
+    if finer := word.need_finer.get(part.corpus):
+        yield (
+            f"{count(len(finer), 'label')} too coarse for these groups, such as on "
+            f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
+        )
+    own = word.parts_of(part.corpus)
+    if any(each.period for each in own) and all(t.corpus != part.corpus for t in word.trends):
+        yield "There is no trend, which needs blind lines and uses from two years or more."
+    if (query.documents or query.over_documents) and not part.documents:
+        yield "There are no figures by document; docs/statistics.md says what they need."
+    if part.basis != "count" and not own:
+        yield f"Precision: {_advice(part, query.margin)}."
 
 
-def _show_documents(check: "DocumentCheck", over_documents: bool) -> None:
+def _show_table(table: "TextTable", titled: bool = True) -> None:
+    print(f"\n{table.title}" if titled else "")
+    print_table(table.header, table.rows)
+    for note in table.notes:
+        print(note)
+
+
+def _show_documents(check: "DocumentCheck", title: str, query: "Query") -> None:
+    from sense_tagger.report.text_tables import text_table
+
     def figure(found: "Interval | None") -> str:
         exact = found is not None and found.low == found.high
         return percent(found.value) if found and exact else with_limits(found)
 
-    print()
-    print_table(
-        ("document", "lines", check.group, "without it"),
+    rows = (
         (
-            (d.title, d.lines, figure(d.interval), figure(d.interval_without))
-            for d in check.documents
-        ),
+            [("document", each.title)],
+            [
+                ("lines", f"{each.lines:,}"),
+                (check.group, figure(each.interval)),
+                ("without it", figure(each.interval_without)),
+            ],
+        )
+        for each in check.documents
     )
-    if any(not (d.interval and d.interval_without) for d in check.documents):
-        print("A dash stands where too few blind lines speak for those lines.")
+    gaps = any(not (each.interval and each.interval_without) for each in check.documents)
+    notes = ["There is no figure where too few blind lines speak for those lines."] * gaps
+    if query.documents or len(check.documents) <= _MOST_DOCUMENTS:
+        _show_table(text_table(title, rows, notes))
+    else:
+        print(f"\n{title}: {len(check.documents):,}, which --documents lists.")
     if check.lowest is not None:
         print(
             f"With each document left out in turn, {check.group} runs from {percent(check.lowest)} "
             f"to {percent(check.highest)}."
         )
-    if over_documents:
+    if query.over_documents:
         wider = with_limits(check.over_documents) if check.over_documents else "too few to tell"
         print(f"For other documents like these: {wider}.")
 
 
-def _show_corpus(word: "WordEstimate", part: "PartEstimate", query: "Query", senses: bool) -> None:
-    print(f"'{word.word}' in {part.name}, {count(part.lines.total, 'line')}: {_basis(part)}")
-    plain = {each.name: each for each in part.without_contested}
-    columns = {
-        "group": [each.name for each in part.groups],
-        "share (95%)" if part.basis == "estimate" else "share": list(map(share_text, part.groups)),
-    }
-    if plain:
-        header = f"without {', '.join(word.contested)}"
-        columns[header] = [share_text(plain.get(each.name)) for each in part.groups]
-    if part.words:
-        columns["per million words"] = [rate_text(g) for g in part.groups]
-    print_table(list(columns), zip(*columns.values(), strict=True))
-    if senses and part.senses:
-        print()
-        print_table(
-            ("sense", "share", "per million words"),
-            ((s.name, share_text(s), rate_text(s)) for s in part.senses),
+def _to_go(part: "PartEstimate") -> str:
+    if part.basis == "count" or part.part is None:
+        return ""
+    return "too many" if part.more_blind_lines is None else f"{part.more_blind_lines:,}"
+
+
+def _show_remarks(family: "Sequence[WordEstimate]", query: "Query") -> None:
+    """What holds for every word and corpus is said once."""
+    several = len({part.corpus for word in family for part in word.wholes}) > 1
+    remarks = {
+        " in ".join([f"'{word.word}'"] * (len(family) > 1) + [part.corpus] * several): list(
+            _remarks(word, part, query)
         )
-    print(*_remarks(part), sep="\n")
-    if part.basis != "count":
-        print(f"Precision: {_advice(part, query.margin)}.")
+        for word in family
+        for part in word.wholes
+    }
+    first, *others = remarks.values()
+    shared = [text for text in first if all(text in each for each in others)]
+    lines = list(shared)
+    for name, own in remarks.items():
+        if left := [f"  {text}" for text in own if text not in shared]:
+            lines += [f"{name}:", *left]
+    if lines:
+        print("", *lines, sep="\n")
 
 
-def _show_parts(parts: "list[PartEstimate]", query: "Query") -> None:
-    rows = []
-    for part in parts:
-        plain = {each.name: each for each in part.without_contested}
-        advice = "" if part.basis == "count" else f"; {_advice(part, query.margin)}"
-        about = (part.part, part.lines.total, part.lines.blind)
-        for place, each in enumerate(_telling(part.groups)):
-            figures = (share_text(each), share_text(plain.get(each.name)))
-            rate = rate_text(each)
-            rows.append(
-                (*(("",) * 3 if place else about), each.name, *figures, rate)
-                + ("" if place else _basis(part) + advice,)
-            )
-    print()
-    header = ("lines", "blind", "group", "share", "without contested", "per million", "this is")
-    print_table((query.by or "", *header), rows)
+def _show_family(family: "Sequence[WordEstimate]", query: "Query", senses: bool) -> None:
+    from sense_tagger.report import share_sentences, text_tables
+    from sense_tagger.statistics.shares.records import every_whole
+
+    print(*share_sentences.findings(family), *share_sentences.conditions(family), sep="\n")
+    shares = text_tables.share_table(family, {"to go": _to_go})
+    if "to go" in shares.header:
+        shares.notes.append(f"To go: about so many more blind lines for ±{query.margin:g} points.")
+    _show_table(shares, titled=False)
+    if senses and (table := text_tables.sense_table(family)).rows:
+        _show_table(table)
+    elif senses:
+        print("No sense has a share of its own: that takes labels finer than the groups.")
+    for table in text_tables.comparison_tables(family):
+        _show_table(table)
+    for word, part in every_whole(family):
+        if part.documents:
+            _show_documents(part.documents, f"Documents with '{word.word}' in {part.corpus}", query)
+    _show_remarks(family, query)
 
 
-def _telling(groups: "list[Share]") -> "list[Share]":
-    """Of two groups, the second is only the rest."""
-    return groups[:1] if len(groups) == 2 else groups
-
-
-def _show_differences(word: "WordEstimate") -> None:
-    groups = {each.name for each in _telling(word.parts[0].groups)}
-    print_table(
-        ("first", "second", "group", "first less second, in points", "without contested"),
-        (
-            (each.first, each.second, each.group)
-            + tuple(points_text(d) for d in (each.difference, each.without_contested))
-            for each in word.differences
-            if each.group in groups
-        ),
-    )
-    print("Where an interval includes 0, these labels show no difference.")
-    compared = {name for each in word.differences for name in (each.first, each.second)}
-    if any(p.part and p.basis != "model" and p.name not in compared for p in word.parts):
-        print("Only the parts with the most blind lines are compared; --where picks others.")
-    print()
+def _short_of_lines(found: "Estimate") -> dict[tuple[str, str], list[str]]:
+    """By command and corpus, the words that need another round."""
+    short: dict[tuple[str, str], list[str]] = {}
+    for word in found.words:
+        for whole in word.wholes:
+            if any(part.needs_a_draw for part in word.parts_of(whole.corpus) or [whole]):
+                step = "teach" if (whole.corpus, word.word) in found.by_sheet else "pre-annotate"
+                short.setdefault((step, whole.corpus), []).append(word.word)
+    return short
 
 
 def _show(found: "Estimate", senses: bool, workspace: Path | None) -> None:
-    query, short = found.query, []
-    if query.regroup:
-        print("Regrouped:", ", ".join(f"{s} as {g}" for s, g in query.regroup.items()), "\n")
-    for word in found.words:
-        for whole in (part for part in word.parts if part.part is None):
-            _show_corpus(word, whole, query, senses)
-            own = [p for p in word.parts if p.corpus == whole.corpus and p.part is not None]
-            if own:
-                _show_parts(own, query)
-            if whole.documents:
-                _show_documents(whole.documents, query.over_documents)
-            elif query.documents or query.over_documents:
-                print("There are no figures by document; docs/statistics.md says what they need.")
-            if finer := word.need_finer.get(whole.corpus):
-                print(
-                    f"{count(len(finer), 'label')} too coarse for these groups, such as on "
-                    f"{', '.join(finer[:3])}; --json lists them, and --send-finer sends them."
-                )
-            if any(part.needs_a_draw for part in own or [whole]):
-                short.append((whole.corpus, word.word))
-            print()
-        if word.differences:
-            _show_differences(word)
+    from sense_tagger.statistics.shares.comparisons import families
+
+    query = found.query
+    for family in families(found.words):
+        _show_family(family, query, senses)
+        print()
+    if found.outputs:
+        print(f"Wrote {listed(found.outputs)}.")
     if found.snapshot:
         print(f"Frozen in {found.snapshot}; anyone can run: sense-tagger estimate", end=" ")
         print(quoted(found.snapshot))
     for corpus, rounds in found.rounds.items():
         show_rounds(corpus, rounds, workspace)
-    for corpus, name in () if found.rounds or found.frozen else short:
-        asked = ["--word", name, *aim_options(query.by, query.where, query.margin)]
-        step = "teach" if (corpus, name) in found.by_sheet else "pre-annotate"
-        print(f"Next: {command(workspace, step, corpus, *asked)}")
+    for step, names in ({} if found.rounds or found.frozen else _short_of_lines(found)).items():
+        words = (text for name in names for text in ("--word", name))
+        aim = aim_options(query.by, query.where, query.margin)
+        print(f"Next: {command(workspace, *step, *words, *aim)}")
 
 
 def estimate(
     corpora: options.Corpora,
     word: options.Words = None,
+    output: Annotated[
+        list[Path] | None,
+        Option(
+            "--output",
+            "-o",
+            help="Write the chart (.svg, .pdf, .png) or the table (.csv, .xlsx, .tex); repeat it "
+            "for several.",
+        ),
+    ] = None,
     by: options.By = None,
     where: options.Where = None,
     regroup: options.Regroup = None,
+    group: options.Group = None,
     notes: options.Notes = None,
     margin: Annotated[
         float | None, Option("--margin", help="Advise on reaching ± so many points. Default: 5.")
@@ -226,16 +229,18 @@ def estimate(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Give each group's share and rate with a 95% interval, and compare corpora or parts.
+    """Give each group's share and rate with a 95% interval, and compare corpora, parts or words.
 
-    Example: sense-tagger estimate PHILO BNC --word see
+    Example: sense-tagger estimate PHILO --word see --by century -o see.pdf -o see.tex
     """
     result = sense_tagger.estimate(
         corpora,
         word,
+        output=output,
         by=by,
         where=where or None,
         regroup=regroup or None,
+        group=group,
         notes=notes,
         margin=margin,
         documents=documents or None,

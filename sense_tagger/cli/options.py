@@ -61,8 +61,14 @@ Url = Annotated[
     ),
 ]
 By = Annotated[
-    str | None, Option("--by", help="Compare parts: author, year, genre, doc or a column.")
+    str | None,
+    Option(
+        "--by",
+        help="Compare parts: author, genre, doc or a column; or periods, with a trend: decade, "
+        "century, year:50.",
+    ),
 ]
+Group = Annotated[str | None, Option("--group", help="The group of interest, to lead with.")]
 Where = Annotated[
     list[str] | None,
     Option("--where", help="Only some lines: author=James, year=1700-1799, genre!=verse."),
@@ -98,7 +104,7 @@ Margin = Annotated[
     float | None, Option("--margin", help=f"Work towards ± so many points; {_KEPT} 5.")
 ]
 MarginBy = Annotated[
-    str | None, Option("--by", help="Reach the margin in each part: author, year, genre.")
+    str | None, Option("--by", help="Reach the margin in each part: author, decade, year:50.")
 ]
 MarginWhere = Annotated[
     list[str] | None, Option("--where", help="Reach the margin in some lines: author=James.")

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sense_tagger.statistics.shares.records import Share
 
 NO_FIGURE = "–"
+PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
 
 
 def count(number: int, noun: str) -> str:
@@ -55,4 +56,4 @@ def rate_text(found: "Share") -> str:
 
 
 def points_text(difference: "Interval | None") -> str:
-    return with_limits(difference, "+.1f", unit="")
+    return with_limits(difference, "+z.1f", unit="")

@@ -1,21 +1,33 @@
-"""Shares as text: on the page, as rows of a spreadsheet, and as LaTeX."""
+"""An estimate's tables as files: the rows of a spreadsheet, and LaTeX."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from sense_tagger.corpus.metadata import printable
-from sense_tagger.report.figures import (
-    NO_FIGURE,
-    rate_text,
-    share_text,
+from sense_tagger.report.figures import NO_FIGURE, count
+from sense_tagger.report.share_sentences import (
+    Words,
+    conditions,
+    part_conditions,
+    subject,
+    trend_scope,
+)
+from sense_tagger.report.text_tables import (
+    MODEL_MARK,
+    TextTable,
+    comparison_tables,
+    sense_table,
+    share_table,
 )
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.intervals import Interval
+from sense_tagger.statistics.shares.comparisons import between_words, families
 from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate
 
 COLUMNS = (
     *("word", "corpus", "part", "level", "name", "share", "low", "high"),
     *("per_million", "per_million_low", "per_million_high"),
-    *("basis", "lines", "blind", "counted", "model_labelled"),
+    *("basis", "lines", "blind", "counted", "model_labelled", "less", "by", "conditions"),
 )
 _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -27,7 +39,13 @@ _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
     # At the start of a row, either would be taken as an option of the `\\` before it.
     "[": "{[}",
     "*": "{*}",
+    NO_FIGURE: "--",
+    MODEL_MARK: r"\dag{}",
 }
+# A tabular cannot break across pages, nor a cell across lines unless it has a width.
+_ROWS_A_PAGE, _LONGEST_NAME = 36, 24
+# Those that pdfLaTeX sets with no package.
+_PLAIN_LETTERS = re.compile(r"[ -~¡-¨À-ÏÑ-Ýß-ïñ-ýÿŒœŠšŽžČčŁł‘’“”—…]*")
 
 
 def basis_text(part: PartEstimate) -> str:
@@ -38,56 +56,124 @@ def basis_text(part: PartEstimate) -> str:
     return "preliminary estimate" if part.preliminary else "estimate"
 
 
-def _numbers(found: Interval | None, digits: int) -> list[float | None]:
-    limits = (found.value, found.low, found.high) if found else (None,) * 3
-    return [None if each is None else round(each, digits) for each in limits]
+def _limits(found: Interval | None, *columns: str) -> dict[str, object]:
+    return dict(zip(columns, (found.value, found.low, found.high), strict=True)) if found else {}
 
 
-def share_rows(words: Sequence[WordEstimate]) -> Iterator[tuple[object, ...]]:
-    """Under COLUMNS. Shares are fractions."""
+def _about(word: WordEstimate, part: PartEstimate, *more: str) -> dict[str, object]:
+    return {
+        "word": word.word,
+        "corpus": part.corpus,
+        "part": part.label and without_folders(part.label),
+        "by": word.by,
+        "conditions": " ".join([*part_conditions(word, part), *more]),
+    }
+
+
+def _changes(
+    level: str, name: str, whole: Interval, plain: Interval | None
+) -> Iterator[dict[str, object]]:
+    for kind, found in ((level, whole), (f"{level} without contested", plain)):
+        if found:
+            yield {"level": kind, "name": name} | _limits(found, "share", "low", "high")
+
+
+def _shares(word: WordEstimate, part: PartEstimate) -> Iterator[dict[str, object]]:
+    lines = part.lines
+    about = _about(word, part) | {"basis": basis_text(part), "lines": lines.total}
+    about |= {name: getattr(lines, name) for name in ("blind", "counted", "model_labelled")}
+    levels = {"group": part.groups, "group without contested": part.without_contested}
+    for level, shares in (levels | {"sense": part.senses}).items():
+        for each in shares:
+            rate = _limits(each.per_million, "per_million", "per_million_low", "per_million_high")
+            figures = _limits(each.share, "share", "low", "high") | rate
+            yield about | {"level": level, "name": each.name} | figures
+
+
+def _records(words: Words) -> Iterator[dict[str, object]]:
+    places = {(word.word, part.name): (word, part) for word in words for part in word.parts}
     for word in words:
         for part in word.parts:
-            lines, value = part.lines, part.part and without_folders(part.part)
-            sizes = (lines.total, lines.blind, lines.counted, lines.model_labelled)
-            levels = {"group": part.groups, "group without contested": part.without_contested}
-            for level, shares in (levels | {"sense": part.senses}).items():
-                for each in shares:
-                    figures = (*_numbers(each.share, 4), *_numbers(each.per_million, 1))
-                    names = (word.word, part.corpus, value, level, each.name)
-                    yield (*names, *figures, basis_text(part), *sizes)
+            yield from _shares(word, part)
+        for trend in word.trends:
+            scope = f"The trend is {trend_scope(trend)}."
+            about = _about(*places[word.word, trend.corpus], scope) | {"lines": trend.lines}
+            figures = (trend.per_century, trend.without_contested)
+            yield from (about | row for row in _changes("trend per century", trend.name, *figures))
+    pairs = [((w.word, d.first), (w.word, d.second), d) for w in words for d in w.differences]
+    pairs += [
+        ((d.first, d.within or ""), (d.second, d.within or ""), d) for d in between_words(words)
+    ]
+    for first, second, each in pairs:
+        own = part_conditions(*places[first])
+        others = [f"{each.second}: {x}" for x in part_conditions(*places[second]) if x not in own]
+        about = _about(*places[first], *others) | {"less": without_folders(each.second)}
+        level = "difference between words" if each.within else "difference"
+        figures = (each.difference, each.without_contested)
+        yield from (about | row for row in _changes(level, each.group, *figures))
+
+
+def share_rows(words: Words) -> Iterator[tuple[object, ...]]:
+    """Under COLUMNS. Figures are fractions, unrounded, as a spreadsheet will round them itself."""
+    return (tuple(map(record.get, COLUMNS)) for record in _records(words))
 
 
 def escape_latex(text: str) -> str:
     return printable(text).translate(str.maketrans(_LATEX))
 
 
-def _tabular(word: WordEstimate) -> Iterator[str]:
-    columns = [("Corpus", "l"), ("Group", "l"), ("Share (95% interval)", "r")]
-    columns += [("Without contested", "r"), ("Per million words", "r"), ("Basis", "l")]
-    rows = []
-    for part in word.parts:
-        plain = {each.name: each for each in part.without_contested}
-        basis = basis_text(part) + (", model-labelled" if part.lines.model_labelled else "")
-        for place, each in enumerate(part.groups):
-            figures = (share_text(each), share_text(plain.get(each.name)), rate_text(each))
-            rows.append(
-                (
-                    "" if place else without_folders(part.name),
-                    each.name,
-                    *figures,
-                    "" if place else basis,
-                )
-            )
-    used = [n for n in range(len(columns)) if n < 3 or any(row[n] != NO_FIGURE for row in rows)]
-    header, *body = (
-        " & ".join(escape_latex(row[n]).replace(NO_FIGURE, "--") for n in used) + r" \\"
-        for row in ([name for name, _ in columns], *rows)
+def _prose(text: str) -> str:
+    return escape_latex(re.sub(r"(?<!\w)'(?=\w)", "`", text))
+
+
+def _figure(text: str) -> str:
+    return re.sub(r"-(?=\d)", "$-$", text)
+
+
+def _tabulars(table: TextTable, title: str, notes: Sequence[str]) -> Iterator[str]:
+    """The title and notes are inside, so that the table cannot be copied without them."""
+    longest = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
+    columns = "".join(
+        "r" if place >= table.names else "l" if size <= _LONGEST_NAME else "p{11em}"
+        for place, size in enumerate(longest)
     )
-    yield rf"% Shares of '{printable(word.word)}'"
-    yield rf"\begin{{tabular}}{{{''.join(columns[n][1] for n in used)}}}"
-    yield from (r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}", "")
+    # About as wide as the columns, of which a letter takes half an em.
+    width = sum(min(size, _LONGEST_NAME) * 0.45 + 0.6 for size in longest)
+
+    def across(text: str) -> str:
+        spec = rf"@{{}}p{{{min(max(width, 20), 38):.0f}em}}@{{}}"
+        cell = rf"\multicolumn{{{len(longest)}}}{{{spec}}}{{\raggedright {_prose(text)}}}"
+        return rf"{cell} \tabularnewline"
+
+    def row(cells: Sequence[str]) -> str:
+        texts = list(map(escape_latex, cells))
+        return " & ".join([*texts[: table.names], *map(_figure, texts[table.names :])]) + r" \\"
+
+    for start in range(0, len(table.rows), _ROWS_A_PAGE):
+        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\noindent"
+        yield rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
+        yield across(title + " (continued)" * bool(start))
+        yield from (r"\hline", row(table.header), r"\hline")
+        yield from map(row, table.rows[start : start + _ROWS_A_PAGE])
+        yield r"\hline"
+        yield from [across(" ".join(notes))] * bool(notes)
+        yield from (r"\end{tabular}\par}", r"\bigskip", "")
 
 
-def share_latex(words: Sequence[WordEstimate]) -> str:
-    """A tabular for each word. It needs no package."""
-    return "\n".join(row for word in words for row in _tabular(word))
+def _latex_lines(family: Words) -> Iterator[str]:
+    wholes = [part for word in family for part in word.wholes]
+    shares = share_table(family)
+    if by_model := sum(part.lines.model_labelled for part in wholes):
+        shares.notes.append(f"For {count(by_model, 'line')}, the prediction is model-labelled.")
+    for table in (shares, sense_table(family), *comparison_tables(family)):
+        if table.rows:
+            title = " ".join([f"{table.title}: {subject(family)}.", *conditions(family)])
+            yield from _tabulars(table, title, table.notes)
+
+
+def share_latex(words: Words) -> str:
+    """Tabulars for shares, senses, trends and differences, to `\\input`. They need no package."""
+    lines = [line for family in families(words) for line in _latex_lines(family)]
+    if not all(map(_PLAIN_LETTERS.fullmatch, lines)):
+        lines.insert(0, "% Some letters here need XeLaTeX or LuaLaTeX, and a font that has them.")
+    return "\n".join(lines)

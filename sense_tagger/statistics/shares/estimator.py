@@ -104,7 +104,7 @@ def _variance_factor(tally: Tally) -> np.ndarray:
     """By stratum, from a line's variance to its total's. With equal weights, N² f / n."""
     left = tally.sizes - tally.blind.sum(-1)
     one_over_n = ratio(tally.squares.sum(-1), tally.weights.sum(-1) ** 2)
-    factor = (left + left**2 * one_over_n) * ratio(tally.sizes, tally.sizes - 1).clip(0, 2)
+    factor = (left + left**2 * one_over_n) / (1 - 1 / tally.sizes.clip(min=2))
     return np.where(one_over_n > 0, factor, 0)
 
 

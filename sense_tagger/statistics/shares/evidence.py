@@ -62,6 +62,18 @@ class DocumentFacts(NamedTuple):
     words: int | None
 
 
+class Coding(NamedTuple):
+    """The model-labelled labels that came under one annotator's name."""
+
+    name: str
+    # By line id.
+    answers: Mapping[str, Answer]
+    # Whether they are the lines' predictions, or why not: a `Use` of language_models.py.
+    use: str
+    # How many were changed after blind lines had been drawn. The earlier ones stand.
+    changed: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     corpus: str
@@ -74,6 +86,7 @@ class Evidence:
     is_sample: bool
     seed: str = ""
     guidelines: tuple[str, ...] = ()
+    codings: Sequence[Coding] = ()
 
 
 # Each word, with the evidence from each corpus that uses it.

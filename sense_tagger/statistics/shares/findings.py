@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.statistics.intervals import Interval, difference
+from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.advice import lines_for_margin
+from sense_tagger.statistics.shares.comparisons import between_parts
 from sense_tagger.statistics.shares.documents import check_documents
 from sense_tagger.statistics.shares.estimator import (
     NO,
@@ -35,23 +35,24 @@ from sense_tagger.statistics.shares.parts import Part, Query, choose, fields_els
 from sense_tagger.statistics.shares.questions import (
     Question,
     Questions,
+    check_group,
     check_regrouping,
+    is_the_rest,
     questions_for,
 )
 from sense_tagger.statistics.shares.records import (
     Basis,
-    Difference,
     LineCounts,
     PartEstimate,
     Share,
     WordEstimate,
 )
 from sense_tagger.statistics.shares.tallying import Tallier
+from sense_tagger.statistics.shares.trends import Series, Trend
 from sense_tagger.words import Word
 
 # Labels that are too coarse widen an interval, up to this share of the labels; then there is none.
 _MOST_COARSE = 0.05
-_MOST_COMPARED = 6
 
 
 def _figure(limits: Sequence[float], basis: Basis) -> Interval:
@@ -123,14 +124,27 @@ def blind_lines_needed(tallier: Tallier, groups: Sequence[Question], margin: flo
     return None if None in needs else max(filter(None, needs), default=0)
 
 
+def _is_complete(rows: Sequence[LineFacts]) -> bool:
+    return all(row.label for row in rows)
+
+
+def _counting_all(rows: list[LineFacts]) -> list[LineFacts]:
+    """With no line left to speak for, no label can bias another's."""
+    if not _is_complete(rows):
+        return rows
+    later, counted = Standing.LABELLED_LATER, Standing.COUNTED
+    return [row._replace(standing=counted) if row.standing == later else row for row in rows]
+
+
 def _estimate_part(
-    evidence: Evidence, part: Part, questions: Questions, query: Query, chosen: list[str]
+    evidence: Evidence,
+    part: Part,
+    questions: Questions,
+    first: Question,
+    query: Query,
+    chosen: list[str],
 ) -> PartEstimate:
-    rows, first = part.rows, questions.groups[0]
-    if complete := all(row.label for row in rows):
-        # With no line left to speak for, no label can bias another's.
-        later, counted = Standing.LABELLED_LATER, Standing.COUNTED
-        rows = [row._replace(standing=counted) if row.standing == later else row for row in rows]
+    rows, complete = _counting_all(part.rows), _is_complete(part.rows)
     tallier = Tallier(rows, evidence.is_sample)
     lines = _count_lines(rows, tallier.tally(first))
     if complete:
@@ -145,16 +159,16 @@ def _estimate_part(
         else _shares(tallier, every, basis, part.words)
     )
     groups, without_contested, senses = ([next(shares) for _ in some] for some in asked)
-    documents = None
-    if (query.documents or query.over_documents) and basis != Basis.MODEL and groups[0].share:
+    documents, share = None, groups[questions.groups.index(first)].share
+    if (query.documents or query.over_documents) and basis != Basis.MODEL and share:
         documents = check_documents(
-            first, groups[0].share, rows, tallier, evidence.documents, query.over_documents
+            first, share, rows, tallier, evidence.documents, query.over_documents
         )
     sampled = lines.total if complete else lines.blind
     return PartEstimate(
         evidence.corpus,
         part.value,
-        evidence.corpus if part.value is None else f"{evidence.corpus}: {part.value}",
+        evidence.corpus if part.value is None else f"{evidence.corpus}: {part.label}",
         evidence.model,
         basis,
         preliminary=basis == Basis.ESTIMATE and sampled < PRELIMINARY_BELOW,
@@ -167,55 +181,88 @@ def _estimate_part(
         documents=documents,
         more_blind_lines=blind_lines_needed(tallier, questions.groups, query.margin),
         chosen=chosen,
+        label=part.label,
+        period=part.period,
     )
-
-
-def _differences(parts: Sequence[PartEstimate]) -> list[Difference]:
-    """Pairwise, among those with the most blind lines. A model's count is compared with nothing."""
-    measured = [part for part in parts if part.basis != Basis.MODEL]
-    best = sorted(measured, key=lambda part: -part.lines.blind)[:_MOST_COMPARED]
-    found = []
-    for first, second in combinations([part for part in measured if part in best], 2):
-        main, plain = (
-            {a.name: difference(a.share, b.share) for a, b in pairs if a.share and b.share}
-            for pairs in (
-                zip(first.groups, second.groups, strict=True),
-                zip(first.without_contested, second.without_contested, strict=True),
-            )
-        )
-        found += [Difference(g, first.name, second.name, main[g], plain.get(g)) for g in main]
-    return found
 
 
 def too_coarse(rows: Sequence[LineFacts], questions: Sequence[Question]) -> list[str]:
     """The ids of the lines whose label counts, and leaves one of these questions open."""
-    is_complete = all(row.label for row in rows)
+    is_complete = _is_complete(rows)
     used = [row for row in rows if is_complete or row.standing != Standing.LABELLED_LATER]
     labels = {row.label for row in used if row.label}
     coarse = {label for label in labels if any(q.outcome(label) == OPEN for q in questions)}
     return [row.id for row in used if row.label in coarse]
 
 
+def _telling(groups: list[Question], corpora: Sequence[Evidence], query: Query) -> list[Question]:
+    """The group of interest comes first. Where the order is only the alphabet's, the commonest."""
+    names = [each.name for each in groups]
+    own = [each for each in groups if not is_the_rest(each.name, names)]
+    if len(groups) == 2 or len(own) == 1 or names[0].lower() == (query.group or "").lower():
+        return groups[:1]
+    if not own or own != sorted(own, key=lambda each: each.name):
+        return groups
+    answers = Counter(row.label or row.predicted for each in corpora for row in each.rows)
+    first = max(own, key=lambda q: sum(n for one, n in answers.items() if q.outcome(one) == YES))
+    return [first, *(each for each in groups if each is not first)]
+
+
+def _trends(
+    evidence: Evidence, part: Part, found: PartEstimate, questions: Questions, query: Query
+) -> list[Trend]:
+    """A share that has no figure, or is the model's count, has no trend either."""
+    rows = _counting_all([row for row in part.rows if row.id in part.years])
+    if not any(row.standing == Standing.BLIND for row in rows) and not _is_complete(rows):
+        return []
+    series = Series(evidence, rows, part.years, query.over_documents)
+    pairs = zip(questions.without_contested, found.without_contested, strict=True)
+    plain = {question.name: question for question, share in pairs if share.share}
+    trends = (
+        series.trend(question, plain.get(question.name))
+        for question, share in zip(questions.groups, found.groups, strict=True)
+        if share.share
+    )
+    return list(filter(None, trends))
+
+
 def estimate_word(word: Word, corpora: Sequence[Evidence], query: Query) -> WordEstimate:
-    questions = questions_for(word, query.regroup)
+    questions = questions_for(word, query.regroup, query.group)
     asked = [*questions.groups, *questions.without_contested]
-    estimates, within, need_finer = [], [], {}
+    telling = _telling(questions.groups, corpora, query)
+    estimates, within, need_finer, trends = [], [], {}, []
     for evidence in corpora:
         parts, chosen = choose(evidence, query, fields_elsewhere(evidence, corpora, query))
         if not parts[0].rows:
             continue
-        own = [_estimate_part(evidence, part, questions, query, chosen) for part in parts]
+        own = [_estimate_part(evidence, p, questions, telling[0], query, chosen) for p in parts]
         estimates += own
-        within += _differences(own[1:])
+        within += between_parts(own[1:])
+        if any(part.period for part in parts):
+            trends += _trends(evidence, parts[0], own[0], questions, query)
         if coarse := too_coarse(parts[0].rows, asked):
             need_finer[evidence.corpus] = coarse
-    between = _differences([each for each in estimates if each.part is None])
-    contested = [sense.name for sense in word.senses if sense.contested]
-    return WordEstimate(word.name, contested, estimates, between + within, need_finer)
+    return WordEstimate(
+        word.name,
+        [sense.name for sense in word.senses if sense.contested],
+        estimates,
+        between_parts([each for each in estimates if each.part is None]) + within,
+        need_finer,
+        trends,
+        [each.name for each in telling],
+        query.by,
+        {
+            name: group
+            for name, group in query.regroup.items()
+            if name.lower() in word.senses_called
+        },
+    )
 
 
 def estimate_words(evidence: WordEvidence, query: Query) -> list[WordEstimate]:
-    check_regrouping([word for word, _ in evidence], query.regroup)
+    words = [word for word, _ in evidence]
+    check_regrouping(words, query.regroup)
+    check_group(words, query.regroup, query.group)
     found = [estimate_word(word, corpora, query) for word, corpora in evidence]
     if not (found := [each for each in found if each.parts]):
         raise SenseTaggerError("No line meets these conditions; leave out a --where.")

@@ -1,19 +1,26 @@
 """Choose and divide a corpus's lines by what is known of their documents."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sense_tagger.arguments import as_list, split_pair
+from sense_tagger.corpus.metadata import year_of
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.statistics.shares.evidence import Evidence, LineFacts
+from sense_tagger.statistics.shares.fields import Field, field_keys
+from sense_tagger.statistics.shares.periods import Period, field_and_length
 from sense_tagger.tables.table import column_key
 
 MOST_PARTS = 300
 NO_VALUE = "(none)"
-_DOCUMENT_FIELDS = ("doc", "document")
+_MOST_NAMED = 8
+
+
+def _field_key(name: str) -> str:
+    return column_key(field_and_length(name)[0])
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Query:
     # Whether to give each document's share, and an interval for other documents like them.
     documents: bool = False
     over_documents: bool = False
+    # The group of interest, if the user names it.
+    group: str | None = None
 
     def __post_init__(self) -> None:
         if not 0.1 <= self.margin <= 50:
@@ -38,6 +47,7 @@ class Query:
                 f"A margin of {self.margin:g} points is out of range; give 0.1 to 50, as in "
                 "--margin 5."
             )
+        field_and_length(self.by or "")
 
     def changed(
         self,
@@ -61,7 +71,7 @@ class Query:
     @property
     def fields(self) -> set[str]:
         names = [name for name, _, _ in self.conditions] + ([self.by] if self.by else [])
-        return set(map(column_key, names))
+        return set(map(_field_key, names))
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,11 @@ class Part:
     value: str | None
     rows: list[LineFacts]
     words: int | None
+    # What readers are shown for the value.
+    label: str | None = None
+    period: Period | None = None
+    # With periods, the whole has the year of each line that has one, by its id.
+    years: Mapping[str, int] = field(default_factory=dict)
 
 
 def matching(wanted: str, values: Collection[str], people: bool = False) -> set[str]:
@@ -87,51 +102,45 @@ def matching(wanted: str, values: Collection[str], people: bool = False) -> set[
     return set()
 
 
-def _field_names(evidence: Evidence) -> Counter[str]:
-    described = [
-        *(document.meta for document in evidence.documents.values()),
-        *evidence.cells.values(),
-    ]
-    return Counter(name for each in described for name, value in each.items() if value.strip())
-
-
 def fields_elsewhere(evidence: Evidence, corpora: Sequence[Evidence], query: Query) -> set[str]:
     """The fields asked about that this corpus lacks and another has, such as a table's authors."""
     if len(corpora) == 1 or not query.fields:
         return set()
-    own, *others = (set(map(column_key, _field_names(each))) for each in (evidence, *corpora))
-    return (query.fields & set().union(*others)) - own - set(_DOCUMENT_FIELDS)
+    return (query.fields & set().union(*map(field_keys, corpora))) - field_keys(evidence)
 
 
-class _Field:
-    """A document's metadata comes first, then a row's own cells."""
+def _values_matching(wanted: str, known: Field, name: str) -> set[str]:
+    if known.periods:
+        # Any year names its period, and a span those that lie within it.
+        if span := re.fullmatch(r"(\d+)\s?[-–]\s?(\d+)", wanted):
+            first, last = map(int, span.groups())
+            return {v for v, p in known.periods.items() if first <= p.first and p.last <= last}
+        if year := year_of(wanted):
+            return {v for v, p in known.periods.items() if p.first <= year <= p.last}
+    if found := matching(wanted, known.values, name == "author"):
+        return found
+    labels = known.labels()
+    titles = matching(wanted, labels.values())
+    return {value for value, label in labels.items() if label in titles}
 
-    def __init__(self, evidence: Evidence, name: str) -> None:
-        key = column_key(name)
-        self.of_document = {
-            doc: doc if key in _DOCUMENT_FIELDS else self._find(document.meta, key)
-            for doc, document in evidence.documents.items()
-        }
-        self.of_line = {
-            row.id: cell
-            for row in evidence.rows
-            if not self.of_document[row.doc]
-            and (cell := self._find(evidence.cells.get(row.id, {}), key))
-        }
-        self.values = {*self.of_document.values(), *self.of_line.values()} - {""}
-        if not self.values:
-            names = _field_names(evidence)
-            raise SenseTaggerError(
-                f"{evidence.corpus} has no field '{name}'; choose from "
-                f"{', '.join(['doc', *(name for name, _ in names.most_common(12))])}."
-            )
 
-    @staticmethod
-    def _find(values: Mapping[str, str], key: str) -> str:
-        return next((v.strip() for name, v in values.items() if column_key(name) == key), "")
+def _matched(wanted: str, found: set[str], known: Field) -> str:
+    """Few values are named. Many go by what was asked, as a part of their list would mislead."""
+    if known.periods:
+        periods = [known.periods[value] for value in found]
+        return str(Period(min(periods).first, max(periods).last))
+    if len(found) > _MOST_NAMED:
+        return f"the {len(found):,} that match '{wanted}'"
+    return "; ".join(sorted(map(known.labels().__getitem__, found)))
 
-    def of(self, row: LineFacts) -> str:
-        return self.of_line.get(row.id) or self.of_document[row.doc]
+
+def _divided(rows: Sequence[LineFacts], known: Field) -> dict[str, list[LineFacts]]:
+    """In the order of time, or of the alphabet. Lines with no value come last."""
+    divided, labels = defaultdict(list), known.labels()
+    for row in rows:
+        divided[known.of(row)].append(row)
+    order = sorted(divided, key=lambda v: (not v, known.periods.get(v) or labels.get(v)))
+    return {value: divided[value] for value in order}
 
 
 def choose(
@@ -147,41 +156,42 @@ def choose(
     for name, keeps, value in query.conditions:
         wanted[name.lower(), keeps].append(value)
     for (name, keeps), values in wanted.items():
-        if column_key(name) in ignored:
+        if _field_key(name) in ignored:
             matched.append(f"It has no {name}, so none of its lines is left out by that.")
             continue
-        known = _Field(evidence, name)
-        found: set[str] = set()
+        known, found, shown = Field(evidence, name), set[str](), []
         for value in values:
-            if not (matches := matching(value, known.values, name == "author")):
+            if not (matches := _values_matching(value, known, name)):
+                some = sorted(known.labels().values())[:10]
                 raise SenseTaggerError(
                     f"No {name} in {evidence.corpus} matches '{value}'; it has, among others, "
-                    f"{'; '.join(each[:40] for each in sorted(known.values)[:10])}."
+                    f"{'; '.join(each[:40] for each in some)}."
                 )
             found |= matches
+            shown.append(_matched(value, matches, known))
         rows = [row for row in rows if (known.of(row) in found) == keeps]
         documents = {doc for doc in documents if (known.of_document[doc] in found) == keeps}
         by_line |= bool(known.of_line)
-        shown = "; ".join(sorted(found)[:8]) + (" and others" if len(found) > 8 else "")
-        matched.append(f"{'Only' if keeps else 'Without'} {name}: {shown}.")
+        matched.append(f"{'Only' if keeps else 'Without'} {name}: {'; '.join(sorted(set(shown)))}.")
 
     def words(keys: Collection[str]) -> int | None:
         sizes = [evidence.documents[key].words for key in keys]
         return None if by_line or None in sizes else sum(filter(None, sizes))
 
-    parts = [Part(None, rows, words(documents))]
-    if query.by and column_key(query.by) not in ignored:
-        known = _Field(evidence, query.by)
-        by_line |= bool(known.of_line)
-        divided = defaultdict(list)
-        for row in rows:
-            divided[known.of(row)].append(row)
-        if len(divided) > MOST_PARTS:
-            raise SenseTaggerError(
-                f"{evidence.corpus} has {len(divided):,} values of {query.by}, and the limit is "
-                f"{MOST_PARTS}; choose another field, or narrow it with --where."
-            )
-        for value, own in sorted(divided.items()):
-            keys = [doc for doc in documents if known.of_document[doc] == value]
-            parts.append(Part(value or NO_VALUE, own, words(keys)))
+    whole = Part(None, rows, words(documents))
+    if not query.by or _field_key(query.by) in ignored:
+        return [whole], matched
+    known = Field(evidence, query.by)
+    by_line |= bool(known.of_line)
+    if len(divided := _divided(rows, known)) > MOST_PARTS:
+        other = "longer periods, as with --by year:50" if known.periods else "another field"
+        raise SenseTaggerError(
+            f"{evidence.corpus} has {len(divided):,} values of {query.by}, and the limit is "
+            f"{MOST_PARTS}; choose {other}, or narrow it with --where."
+        )
+    parts, labels = [replace(whole, years=known.years)], known.labels()
+    for value, own in divided.items():
+        size = words([doc for doc in documents if known.of_document[doc] == value])
+        label = labels.get(value, NO_VALUE)
+        parts.append(Part(value or NO_VALUE, own, size, label, known.periods.get(value)))
     return parts, matched

@@ -1,12 +1,27 @@
 """The shares that can be asked of a word."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.statistics.shares.estimator import NEITHER, NO, OPEN, UNSURE, YES
 from sense_tagger.statistics.shares.evidence import Answer
 from sense_tagger.words import OTHER_WORD, Word
+
+# Names of a group that is only what the others are not. Imported groups are in the alphabet's
+# order, in which "no" and "literal" would come before what the study is about.
+_THE_REST = re.compile(r"no|n|false|0|-1|none|neither|other|unclear|unknown|literal", re.I)
+_ASSENT = re.compile(r"yes|true", re.I)
+_NEGATION = re.compile(r"no[nt]?[-_ ]?(.+)", re.I)
+
+
+def is_the_rest(group: str, groups: Collection[str]) -> bool:
+    if any(map(_ASSENT.fullmatch, groups)):
+        return not _ASSENT.fullmatch(group)
+    if (negated := _NEGATION.fullmatch(group)) and negated[1] in groups:
+        return not _THE_REST.fullmatch(negated[1])
+    return bool(_THE_REST.fullmatch(group))
 
 
 @dataclass(frozen=True)
@@ -40,8 +55,8 @@ class Questions:
     senses: list[Question]
 
 
-def questions_for(word: Word, regroup: Mapping[str, str]) -> Questions:
-    """`regroup` moves senses to other groups, which may be new ones."""
+def questions_for(word: Word, regroup: Mapping[str, str], first: str | None = None) -> Questions:
+    """`regroup` moves senses to other groups, which may be new ones. Group `first` leads."""
     known = {group.lower(): group for group in word.groups}
     moved = {
         sense: known.get(group.lower(), group)
@@ -51,7 +66,10 @@ def questions_for(word: Word, regroup: Mapping[str, str]) -> Questions:
     group_of = word.group_of | moved
     other = frozenset(sense for sense, group in group_of.items() if group == OTHER_WORD)
     contested = frozenset(sense.name for sense in word.senses if sense.contested)
-    in_order = dict.fromkeys([*word.groups, *moved.values()])
+    names = [x for x in dict.fromkeys([*word.groups, *moved.values()]) if x in group_of.values()]
+    in_order = sorted(
+        names, key=lambda name: (name.lower() != (first or "").lower(), is_the_rest(name, names))
+    )
 
     def of_groups(left_out: frozenset[str]) -> list[Question]:
         used = {group for sense, group in group_of.items() if sense not in left_out}
@@ -76,3 +94,12 @@ def check_regrouping(words: Sequence[Word], regroup: Mapping[str, str]) -> None:
         if not any(word.senses_called.get(name.lower()) for word in words):
             senses = ", ".join(sense for word in words for sense in word.sense_names)
             raise SenseTaggerError(f"There is no sense '{name}' to regroup; choose from {senses}.")
+
+
+def check_group(words: Sequence[Word], regroup: Mapping[str, str], group: str | None) -> None:
+    names = dict.fromkeys(q.name for word in words for q in questions_for(word, regroup).groups)
+    if group and group.lower() not in map(str.lower, names):
+        raise SenseTaggerError(
+            f"There is no group '{group}'; choose from {', '.join(names)}. To make a sense a "
+            "group of its own, add --regroup SENSE=NAME."
+        )

@@ -1,10 +1,13 @@
 """What an estimate finds: shares, the lines behind them, and differences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.documents import DocumentCheck
+from sense_tagger.statistics.shares.periods import Period
+from sense_tagger.statistics.shares.trends import Trend
 
 
 class Basis(StrEnum):
@@ -70,6 +73,15 @@ class PartEstimate:
     more_blind_lines: int | None
     # What each condition of `where` matched.
     chosen: list[str]
+    # What readers are shown for `part`, such as a document's title.
+    label: str | None
+    period: Period | None
+
+    def group(self, name: str) -> Share | None:
+        return next((each for each in self.groups if each.name == name), None)
+
+    def uncontested(self, name: str) -> Share | None:
+        return next((each for each in self.without_contested if each.name == name), None)
 
     def is_within(self, margin: float) -> bool:
         """Whether every group has a figure that is no model's count, and is that precise."""
@@ -88,13 +100,14 @@ class PartEstimate:
 
 @dataclass(frozen=True)
 class Difference:
-    """The share in `first` less the share in `second`."""
+    """The share in `first` less the share in `second`: two parts, or two words `within` a part."""
 
     group: str
     first: str
     second: str
     difference: Interval
     without_contested: Interval | None
+    within: str | None = None
 
 
 @dataclass(frozen=True)
@@ -106,3 +119,25 @@ class WordEstimate:
     differences: list[Difference]
     # By corpus, the ids of lines whose label is too coarse for a group's share.
     need_finer: dict[str, list[str]]
+    # For each corpus that is divided into periods, and each group.
+    trends: list[Trend]
+    # The group of interest, then the others worth showing. Of two, the second is only the rest.
+    telling: list[str]
+    # As asked.
+    by: str | None
+    regrouped: dict[str, str]
+
+    @property
+    def group(self) -> str:
+        return self.telling[0]
+
+    @property
+    def wholes(self) -> list[PartEstimate]:
+        return [part for part in self.parts if part.part is None]
+
+    def parts_of(self, corpus: str) -> list[PartEstimate]:
+        return [part for part in self.parts if part.corpus == corpus and part.part is not None]
+
+
+def every_whole(words: Sequence[WordEstimate]) -> list[tuple[WordEstimate, PartEstimate]]:
+    return [(word, part) for word in words for part in word.wholes]

@@ -12,12 +12,14 @@ from sense_tagger.files import written_whole
 from sense_tagger.lines import HUMAN, now
 from sense_tagger.statistics.shares.evidence import (
     Answer,
+    Coding,
     DocumentFacts,
     Evidence,
     LineFacts,
     Standing,
     WordEvidence,
 )
+from sense_tagger.statistics.shares.fields import DATED_BY
 from sense_tagger.statistics.shares.parts import Query
 from sense_tagger.tables.table import column_key
 from sense_tagger.words import Word
@@ -25,7 +27,7 @@ from sense_tagger.words import Word
 FORMAT = 2
 SUFFIX = ".json"
 _KIND = "sense-tagger snapshot"
-_ALWAYS_KEPT = {"title", "author", "year", "genre"}
+_ALWAYS_KEPT = {"title", "author", "genre", *DATED_BY}
 
 
 def _pack(evidence: Evidence, fields: set[str]) -> dict[str, Any]:
@@ -96,7 +98,11 @@ def _unpack(word: Word, saved: dict[str, Any]) -> Evidence:
     ]
     if unknown := {row.doc for row in rows} - documents.keys():
         raise KeyError(unknown.pop())
-    return replace(Evidence(**saved), rows=rows, documents=documents)
+    codings = [
+        Coding(name, {line: answer(*each) for line, each in answers.items()}, *rest)
+        for name, answers, *rest in saved.get("codings", ())
+    ]
+    return replace(Evidence(**saved), rows=rows, documents=documents, codings=codings)
 
 
 def read_snapshot(path: Path) -> tuple[WordEvidence, Query]:

@@ -1,0 +1,122 @@
+"""What is known of each line under a field's name: an author, a table's cell, a period."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from sense_tagger.corpus.metadata import DATE_FIELDS, year_of
+from sense_tagger.errors import SenseTaggerError
+from sense_tagger.statistics.shares.evidence import Evidence, LineFacts
+from sense_tagger.statistics.shares.periods import YEARS_IN, Period, field_and_length
+from sense_tagger.tables.table import column_key
+
+_DOCUMENT_FIELDS = ("doc", "document")
+# Where a year is looked for, in this order.
+DATED_BY = (*DATE_FIELDS, "decade", "century")
+
+
+def _field_names(evidence: Evidence) -> Counter[str]:
+    described = [
+        *(document.meta for document in evidence.documents.values()),
+        *evidence.cells.values(),
+    ]
+    return Counter(name for each in described for name, value in each.items() if value.strip())
+
+
+def field_keys(evidence: Evidence) -> set[str]:
+    """Every field that the corpus answers to, as `column_key` has it."""
+    keys = {*map(column_key, _field_names(evidence)), *_DOCUMENT_FIELDS}
+    return keys | YEARS_IN.keys() if keys.intersection(DATED_BY) else keys
+
+
+_key = cache(column_key)
+
+
+def _found(values: Mapping[str, str], *keys: str) -> Iterator[str]:
+    return (v.strip() for key in keys for name, v in values.items() if _key(name) == key)
+
+
+class Field:
+    """A document's metadata comes first, then a row's own cells. Dates become their periods."""
+
+    def __init__(self, evidence: Evidence, name: str) -> None:
+        name, length = field_and_length(name)
+        key = column_key(name)
+        self._evidence, self._is_document = evidence, key in _DOCUMENT_FIELDS
+        self._described = {
+            doc: {key: doc} if self._is_document else document.meta
+            for doc, document in evidence.documents.items()
+        }
+        # By value, where the values are periods; and by line id, the year of each that has one.
+        self.periods: dict[str, Period] = {}
+        self.years: dict[str, int] = {}
+        if length:
+            self._read_dates(DATED_BY if key in YEARS_IN else (key,), length)
+        if not self.periods:
+            self._read_values(key)
+        self.values = {*self.of_document.values(), *self.of_line.values()} - {""}
+        if length and not self.periods and not (self.values and YEARS_IN.get(key) == length):
+            raise SenseTaggerError(self._no_dates(name))
+        if not self.values:
+            names = _field_names(evidence)
+            raise SenseTaggerError(
+                f"{evidence.corpus} has no field '{name}'; choose from "
+                f"{', '.join(['doc', *(name for name, _ in names.most_common(12))])}."
+            )
+
+    def _cells(self, row: LineFacts) -> Mapping[str, str]:
+        return self._evidence.cells.get(row.id, {})
+
+    def _read_values(self, key: str) -> None:
+        self.of_document = {d: next(_found(meta, key), "") for d, meta in self._described.items()}
+        self.of_line = {
+            row.id: cell
+            for row in self._evidence.rows
+            if not self.of_document[row.doc] and (cell := next(_found(self._cells(row), key), ""))
+        }
+
+    def _read_dates(self, keys: tuple[str, ...], length: int) -> None:
+        """Rows of one document may differ in date, so here a row's own cells come first."""
+        read = cache(year_of)
+
+        def year_in(values: Mapping[str, str]) -> int | None:
+            return next(filter(None, map(read, _found(values, *keys))), None)
+
+        @cache
+        def named(year: int | None) -> str:
+            if year is None:
+                return ""
+            period = Period.around(year, length)
+            self.periods[str(period)] = period
+            return str(period)
+
+        years = {doc: year_in(meta) for doc, meta in self._described.items()}
+        self.of_document, self.of_line = {doc: named(year) for doc, year in years.items()}, {}
+        for row in self._evidence.rows:
+            if year := year_in(self._cells(row)) or years[row.doc]:
+                self.years[row.id] = year
+            if year and year != years[row.doc]:
+                self.of_line[row.id] = named(year)
+
+    def _no_dates(self, name: str) -> str:
+        if self.values:
+            return (
+                f"No {name} in {self._evidence.corpus} gives a year, such as "
+                f"'{min(self.values)[:40]}'; write each with its year in full, as in 1851-03-12."
+            )
+        return (
+            f"{self._evidence.corpus} has no dates under '{name}'; give it a column 'year' or "
+            "'date', for a folder in its metadata.csv. Where another field holds the year, name "
+            "that: --by doc:10 reads it from the documents' names."
+        )
+
+    def of(self, row: LineFacts) -> str:
+        return self.of_line.get(row.id) or self.of_document[row.doc]
+
+    def labels(self) -> dict[str, str]:
+        """What to call each value. A document goes by its title, and by its key too if need be."""
+        if self.periods or not self._is_document:
+            return {value: value for value in self.values}
+        titles = {d: each.meta.get("title", d) for d, each in self._evidence.documents.items()}
+        uses = Counter(titles.values())
+        return {d: title if uses[title] == 1 else f"{title} ({d})" for d, title in titles.items()}
