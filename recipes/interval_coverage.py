@@ -1,6 +1,6 @@
 """Test how often `estimate`'s 95% intervals hold the truth, and how many labels the loop takes.
 
-python recipes/interval_coverage.py --data DATA [--json]
+python recipes/interval_coverage.py [--data DATA | --trends] [--json]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from coverage_designs import by_the_plan, changing_designs
 from coverage_draws import MODELS, Sampler, Setting, judge, synthetic_pool, tally_of
 from coverage_loop import by_aim, print_loops, run_loops
 from coverage_pools import human_settings
+from coverage_trends import trends
 
 import sense_tagger
 from sense_tagger.cli.output import print_table
@@ -143,7 +144,9 @@ def summarise(settings: Sequence[Setting]) -> Iterator[tuple[object, ...]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="the folder with bnc-gold/, gutenberg/, senses/")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument("--trends", action="store_true", help="test only the intervals of trends")
+    which.add_argument("--data", type=Path, help="the folder with bnc-gold/, gutenberg/, senses/")
     parser.add_argument("--draws", type=int, default=10_000, help="for each setting")
     parser.add_argument("--runs", type=int, default=30, help="of the real loop, for each setting")
     parser.add_argument("--seed", type=int, default=0)
@@ -154,17 +157,20 @@ def main() -> None:
     sampler = Sampler(arguments.draws, arguments.seed)
     families = [family(sampler) for family in (plain, awkward, stopping, differences)]
     families += [by_the_plan(sampler), changing_designs(sampler)]
+    # With a sampler of their own, trends come out the same alone and among the rest.
+    families = [*families * (not arguments.trends), trends(Sampler(sampler.draws, arguments.seed))]
     if arguments.data:
         families.insert(0, human_settings(arguments.data, sampler))
-    else:
+    elif not arguments.trends:
         print("With no --data, only synthetic pools are tested.", file=sys.stderr)
     try:
         settings = list(track(chain(*families), "Simulating"))
         loops = run_loops(arguments.data, arguments.runs, arguments.seed) if arguments.data else []
     except sense_tagger.SenseTaggerError as error:
         sys.exit(str(error))
-    peers = list(prediction_powered(sampler)) if find_spec("ppi_py") else []
-    if not peers:
+    with_peers = find_spec("ppi_py") and not arguments.trends
+    peers = list(prediction_powered(sampler)) if with_peers else []
+    if not (peers or arguments.trends):
         print("The comparison with ppi-python needs the 'peers' extra.", file=sys.stderr)
     result = {
         "worst_coverage": min(each.coverage for each in settings),

@@ -30,6 +30,10 @@ class _Printable(io.TextIOBase):
     def isatty(self) -> bool:
         return self.stream.isatty()
 
+    def fileno(self) -> int:
+        # Rich asks for it when the reader of a pipe has gone, as `head` does.
+        return self.stream.fileno()
+
 
 def emit(result: Result, as_json: bool, show: Callable[[Result], None]) -> None:
     if as_json:

@@ -153,7 +153,7 @@ def _draw_rows(column: Column, panel: _Panel, left: float) -> None:
     axes.set_yticks(range(len(rows)), [shortened(row.label, _LONGEST_LABEL) for row in rows])
     if any(row.part.part is not None for row in rows):
         for label, row in zip(axes.get_yticklabels(), rows, strict=True):
-            label.set_fontstyle("italic" if row.part.part is None else "normal")
+            label.set_fontweight("bold" if row.part.part is None else "normal")
     axes.set(xlim=(0, _scale(axes.xaxis, panel)), ylim=(len(rows) - 0.5, -0.5))
     axes.tick_params("y", length=0)
     axes.spines["left"].set_visible(False)
@@ -229,7 +229,7 @@ def _draw_family(column: Column, family: Words) -> None:
         if panel.series:
             _draw_time(column, panel, [row.part.period for row in dated if row.part.period])
         else:
-            _draw_rows(column, panel, longest + 10)
+            _draw_rows(column, panel, 1.15 * longest + 8)
     kinds = {kind for row in rows for kind, _ in _marks(row)}
     kinds |= {kind for row in dated for kind, _ in islice(_marks(row), 1)}
     texts = {

@@ -171,7 +171,8 @@ def _difference_notes(shown: Sequence[Difference]) -> list[str]:
 
 
 def _in_points(groups: Sequence[str], between: str = "") -> str:
-    return f"Differences{between}{f' in the {groups[0]} share' * (len(groups) == 1)}, in points"
+    named = f" in the {groups[0]} share" if len(groups) == 1 else ""
+    return f"Differences{between}{named}, in points"
 
 
 def difference_table(words: Words) -> TextTable:
