@@ -83,14 +83,14 @@ def _show_table(table: "TextTable", titled: bool = True) -> None:
 
 
 def _show_documents(check: "DocumentCheck", title: str, query: "Query") -> None:
-    from sense_tagger.report.text_tables import text_table
+    from sense_tagger.report.text_tables import Row, text_table
 
     def figure(found: "Interval | None") -> str:
         exact = found is not None and found.low == found.high
         return percent(found.value) if found and exact else with_limits(found)
 
     rows = (
-        (
+        Row(
             [("document", each.title)],
             [
                 ("lines", f"{each.lines:,}"),

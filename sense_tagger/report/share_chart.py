@@ -1,9 +1,8 @@
 """Draw shares for a paper: one column wide, and with nothing told by colour alone."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -24,7 +23,7 @@ from sense_tagger.report.share_sentences import (
     subject,
     trend_scope,
 )
-from sense_tagger.report.text_tables import contested_text
+from sense_tagger.report.text_tables import Behind, contested_text
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.comparisons import families, telling_groups
 from sense_tagger.statistics.shares.periods import Period, year_text
@@ -42,14 +41,19 @@ _MARKS: dict[str, dict[str, Any]] = {
     "all uses": {},
     "without contested": {"markerfacecolor": "white"},
     "the model's count": {"marker": "x"},
-    "model-labelled count": {"marker": "x"},
+    "model-labelled count": {"marker": "D", "markerfacecolor": "white", "markersize": 3.5},
 }
+
+
+# The address that a point leads to, if any.
+Link = Callable[[Behind], str | None]
 
 
 class _Row(NamedTuple):
     label: str
     part: PartEstimate
     share: Share | None
+    url: str | None
 
 
 class _Series(NamedTuple):
@@ -78,7 +82,7 @@ class _Panel:
         return len(self.rows) * (_DOUBLE_ROW if doubled else _ROW)
 
 
-def _marks(row: _Row) -> Iterator[tuple[str, Interval]]:
+def _marks(row: _Row, contested: bool = True) -> Iterator[tuple[str, Interval]]:
     """The kind of each mark in a row, and its figure."""
     part, share = row.part, row.share
     if not (share and share.share):
@@ -87,19 +91,24 @@ def _marks(row: _Row) -> Iterator[tuple[str, Interval]]:
         yield "the model's count", share.share
         return
     yield "all uses", share.share
-    if (plain := part.uncontested(share.name)) and plain.share:
+    if contested and (plain := part.uncontested(share.name)) and plain.share:
         yield "without contested", plain.share
     if part.model == MODEL_LABELLED and share.model_share is not None:
         yield "model-labelled count", Interval(share.model_share)
 
 
-def _panels(family: Words) -> Iterator[list[_Panel]]:
+def _panels(family: Words, link: Link | None) -> Iterator[list[_Panel]]:
     """Those of each group in turn."""
     groups, corpora = telling_groups(family), corpus_names(family)
+
+    def row(label: str, word: WordEstimate, part: PartEstimate, group: str) -> _Row:
+        url = link(Behind(word.word, part, group)) if link else None
+        return _Row(label, part, part.group(group), url)
+
     if len(family) == 1 == len(family[0].parts):
         (part,) = family[0].parts
         names = dict.fromkeys([*groups, *(each.name for each in part.groups)])
-        yield [_Panel("", [_Row(name, part, part.group(name)) for name in names])]
+        yield [_Panel("", [row(name, family[0], part, name) for name in names])]
         return
 
     def name(word: WordEstimate, part: PartEstimate) -> list[str]:
@@ -109,12 +118,12 @@ def _panels(family: Words) -> Iterator[list[_Panel]]:
         rows, series = [], []
         for word, whole in ((w, p) for w in family for p in w.wholes if p.group(group)):
             own = [part for part in word.parts if part.corpus == whole.corpus]
-            if dated := [_Row("", part, part.group(group)) for part in own if part.period]:
+            if dated := [row("", word, part, group) for part in own if part.period]:
                 trends = (t for t in word.trends if (t.corpus, t.name) == (whole.corpus, group))
                 series.append(_Series(" in ".join(name(word, whole)), dated, next(trends, None)))
             else:
                 labels = (", ".join(name(word, p)) or "all" if p is whole else p.label for p in own)
-                rows += [_Row(x or "", p, p.group(group)) for x, p in zip(labels, own, strict=True)]
+                rows += [row(x or "", word, p, group) for x, p in zip(labels, own, strict=True)]
         if len(family) > 1 == len(corpora) and not by_text(family):
             rows.sort(
                 key=lambda row: -row.share.share.value if row.share and row.share.share else 1
@@ -147,7 +156,7 @@ def _draw_rows(column: Column, panel: _Panel, left: float) -> None:
             y = place + (number - (len(marks) - 1) / 2) * 0.7 / max(len(marks), 2)
             if found.low is not None and found.high is not None:
                 axes.plot([found.low, found.high], [y, y], color=_INK, linewidth=0.9)
-            axes.plot(found.value, y, **_look(kind))
+            axes.plot(found.value, y, url=row.url, **_look(kind))
         if not marks:
             axes.text(0.01, place, "no figure", size=SMALL, color=_GREY, va="center")
     axes.set_yticks(range(len(rows)), [shortened(row.label, _LONGEST_LABEL) for row in rows])
@@ -161,13 +170,13 @@ def _draw_rows(column: Column, panel: _Panel, left: float) -> None:
 
 def _draw_series(axes: Axes, series: _Series, number: int, shift: float) -> None:
     colour, marker, dashes = _SERIES[number]
+    small: dict[str, Any] = {"markersize": 2.2} if len(series.rows) > 30 else {}
     for row in series.rows:
-        if (period := row.part.period) and (marks := list(_marks(row))):
-            (kind, found), x = marks[0], (period.first + period.last) / 2 + shift
+        for kind, found in _marks(row, contested=False):
+            x = (period.first + period.last) / 2 + shift if (period := row.part.period) else 0
             if found.low is not None and found.high is not None:
                 axes.plot([x, x], [found.low, found.high], color=colour, linewidth=0.8)
-            small: dict[str, Any] = {"markersize": 2.2} if len(series.rows) > 30 else {}
-            axes.plot(x, found.value, **_look(kind, colour, marker) | small)
+            axes.plot(x, found.value, url=row.url, **_look(kind, colour, marker) | small)
     if trend := series.trend:
         years = [trend.first_year, trend.last_year]
         axes.plot(years, list(map(trend.fitted, years)), dashes, color=colour, linewidth=1.1)
@@ -208,9 +217,9 @@ def _caption(family: Words, panels: Sequence[_Panel]) -> Iterator[str]:
         yield f"Left out for having no year: {count(undated, 'line')}."
 
 
-def _draw_family(column: Column, family: Words) -> None:
+def _draw_family(column: Column, family: Words, link: Link | None) -> None:
     panels, left_out = list[_Panel](), []
-    for own in _panels(family):
+    for own in _panels(family, link):
         if panels and sum(each.height + 2 * TICKS for each in panels + own) > _TALLEST:
             left_out.append(own[0].heading)
         else:
@@ -231,12 +240,12 @@ def _draw_family(column: Column, family: Words) -> None:
         else:
             _draw_rows(column, panel, 1.15 * longest + 8)
     kinds = {kind for row in rows for kind, _ in _marks(row)}
-    kinds |= {kind for row in dated for kind, _ in islice(_marks(row), 1)}
+    kinds |= {kind for row in dated for kind, _ in _marks(row, contested=False)}
     texts = {
         "all uses": "corrected by blind lines" if "model-labelled count" in kinds else "all uses",
         "without contested": f"without the contested senses: {contested_text(family)}",
         "the model's count": "the model's count, which no blind line has corrected",
-        "model-labelled count": "the count of the model-labelled labels",
+        "model-labelled count": "the language model's own count",
     }
     for kind in (kind for kind in _MARKS if kind in kinds and kinds != {"all uses"}):
         column.key(texts[kind], **_look(kind))
@@ -244,18 +253,20 @@ def _draw_family(column: Column, family: Words) -> None:
     column.write(" ".join([*_caption(family, panels), *unshown]), SMALL)
 
 
-def draw_chart(to: Path | IO[bytes], words: Words, suffix: str = "") -> None:
+def draw_chart(
+    to: Path | IO[bytes], words: Words, suffix: str = "", link: Link | None = None
+) -> None:
     """Words that share a group share their panels. A stream needs the `suffix`."""
     sizes = {"font.size": TEXT, "xtick.labelsize": SMALL + 0.5, "axes.linewidth": 0.6}
     with rc_context(STYLE | sizes):
         column = Column()
         for number, family in enumerate(families(words)):
             column.top += 3 * GAP * bool(number)
-            _draw_family(column, family)
+            _draw_family(column, family, link)
         # Journals ask for 600 dots an inch. A very tall picture gets fewer, to bound its memory.
         save_figure(column.finished(), to, suffix, dpi=int(min(600, 72 * 20_000 / column.top)))
 
 
-def chart_svg(words: Words) -> str:
-    draw_chart(drawn := io.BytesIO(), words, ".svg")
+def chart_svg(words: Words, link: Link | None = None) -> str:
+    draw_chart(drawn := io.BytesIO(), words, ".svg", link)
     return drawn.getvalue().decode()

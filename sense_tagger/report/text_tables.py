@@ -5,6 +5,7 @@ Each takes words that share a group. A column that would say nothing is left out
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sense_tagger.report.figures import NO_FIGURE, count, listed, points_text, rate_text, share_text
 from sense_tagger.report.share_sentences import Words, by_text, corpus_names, trend_scope
@@ -12,11 +13,26 @@ from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.shares.comparisons import between_words, telling_groups
 from sense_tagger.statistics.shares.evidence import PRELIMINARY_BELOW
 from sense_tagger.statistics.shares.periods import year_text
-from sense_tagger.statistics.shares.records import Basis, Difference, PartEstimate, Share
+from sense_tagger.statistics.shares.records import (
+    Basis,
+    Difference,
+    PartEstimate,
+    Share,
+    WordEstimate,
+)
 
 MODEL_MARK = "†"
 _PLAIN = "without contested"
 _MOST_DIFFERENCES = 30
+
+
+class Behind(NamedTuple):
+    """The lines that a figure is about."""
+
+    word: str
+    part: PartEstimate
+    group: str | None = None
+    sense: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,17 +43,23 @@ class TextTable:
     # So many columns, from the left, hold names. The others hold figures.
     names: int
     notes: list[str]
+    # By row. A difference has two.
+    behind: list[tuple[Behind, ...]]
 
 
-# Names, where None stands for a column to leave out, and figures; each under its heading.
-_Row = tuple[Sequence[tuple[str, str | None]], Sequence[tuple[str, str]]]
+class Row(NamedTuple):
+    """Cells, each with its heading. A column of None is left out."""
+
+    names: Sequence[tuple[str, str | None]]
+    figures: Sequence[tuple[str, str]]
+    behind: tuple[Behind, ...] = ()
 
 
-def text_table(title: str, rows: Iterable[_Row], notes: Iterable[str] = ()) -> TextTable:
+def text_table(title: str, rows: Iterable[Row], notes: Iterable[str] = ()) -> TextTable:
     given = list(rows)
-    cells = [[*names, *figures] for names, figures in given]
+    cells = [[*row.names, *row.figures] for row in given]
     if not cells:
-        return TextTable(title, [], [], 0, [])
+        return TextTable(title, [], [], 0, [], [])
     used = [
         place
         for place, column in enumerate(zip(*cells, strict=True))
@@ -47,8 +69,9 @@ def text_table(title: str, rows: Iterable[_Row], notes: Iterable[str] = ()) -> T
         title,
         [cells[0][place][0] for place in used],
         [[without_folders(row[place][1] or "") for place in used] for row in cells],
-        sum(place < len(given[0][0]) for place in used),
+        sum(place < len(given[0].names) for place in used),
         list(notes),
+        [row.behind for row in given],
     )
 
 
@@ -88,7 +111,7 @@ def share_table(
     by, groups = by_text(words), telling_groups(words)
     if len(words) == 1 and not by:
         groups = list(dict.fromkeys([*groups, *(each.name for each in words[0].parts[0].groups)]))
-    rows: list[_Row] = []
+    rows: list[Row] = []
     for word, part in [(each, part) for each in words for part in each.parts]:
         names = [
             *_place(words, word.word, part.corpus),
@@ -107,23 +130,23 @@ def share_table(
                 ("per million words", rate_text(share)),
             ]
             group = ("group", share.name if len(groups) > 1 else None)
-            rows.append(([*names, group], [*figures, *about]))
+            behind = Behind(word.word, part, share.name)
+            rows.append(Row([*names, group], [*figures, *about], (behind,)))
             names, about = [(name, "") for name, _ in names], [(name, "") for name, _ in about]
     return text_table("Shares" + f", by {by}" * bool(by), rows, _notes(words))
 
 
 def sense_table(words: Words) -> TextTable:
     """For whole corpora. A sense that no label tells from the others of its group has no row."""
-    rows: list[_Row] = []
+    rows: list[Row] = []
     coarse = set()
     for word in words:
         for part in word.wholes:
             for each in part.senses:
                 figures = [("share", _marked(part, each)), ("per million words", rate_text(each))]
                 if each.share:
-                    rows.append(
-                        ([*_place(words, word.word, part.corpus), ("sense", each.name)], figures)
-                    )
+                    names = [*_place(words, word.word, part.corpus), ("sense", each.name)]
+                    rows.append(Row(names, figures, (Behind(word.word, part, sense=each.name),)))
                 elif each.coarse_labels:
                     coarse.add(each.name)
     notes = [f"Finer labels are needed for {listed(sorted(coarse))}."] * bool(coarse)
@@ -134,7 +157,7 @@ def trend_table(words: Words) -> TextTable:
     groups = telling_groups(words)
     shown = [(w, t) for w in words for group in groups for t in w.trends if t.name == group]
     rows = (
-        (
+        Row(
             [*_place(words, word.word, trend.corpus), ("group", trend.name)],
             [
                 ("years", f"{year_text(trend.first_year)} to {year_text(trend.last_year)}"),
@@ -142,24 +165,31 @@ def trend_table(words: Words) -> TextTable:
                 (_PLAIN, points_text(trend.without_contested)),
                 ("in these texts", points_text(trend.in_these_texts) * trend.over_documents),
             ],
+            (Behind(word.word, word.part_named(trend.corpus), trend.name),),
         )
         for word, trend in shown
     )
     scopes = dict.fromkeys(trend_scope(trend) for _, trend in shown)
     notes = [f"The least-squares change in share over all lines, {'; or '.join(scopes)}."]
-    lines = {(word.word, part.corpus): part.lines.total for word in words for part in word.wholes}
-    if undated := sum({(k := (w.word, t.corpus)): lines[k] - t.lines for w, t in shown}.values()):
+    left_out = {(w.word, t.corpus): w.part_named(t.corpus).lines.total - t.lines for w, t in shown}
+    if undated := sum(left_out.values()):
         notes.append(f"It leaves out {count(undated, 'line')} with no year.")
     return text_table("Trend", rows, notes)
 
 
-def _difference_row(found: Difference, names: list[tuple[str, str | None]], group: bool) -> _Row:
-    return (
+def _difference_row(
+    found: Difference,
+    names: list[tuple[str, str | None]],
+    group: bool,
+    sides: Iterable[tuple[WordEstimate, str]],
+) -> Row:
+    return Row(
         [*names, ("group", found.group if group else None)],
         [
             ("first less second", points_text(found.difference)),
             (_PLAIN, points_text(found.without_contested)),
         ],
+        tuple(Behind(word.word, word.part_named(part), found.group) for word, part in sides),
     )
 
 
@@ -184,7 +214,8 @@ def difference_table(words: Words) -> TextTable:
         for each in (each for group in groups for each in word.differences if each.group == group):
             names = [("word", word.word if len(words) > 1 else None)]
             names += [("first", short[each.first]), ("second", short[each.second])]
-            rows.append(_difference_row(each, names, len(groups) > 1))
+            sides = ((word, each.first), (word, each.second))
+            rows.append(_difference_row(each, names, len(groups) > 1, sides))
             shown.append(each)
         compared = {name for each in word.differences for name in (each.first, each.second)}
         measured = [part for part in word.parts if part.part and part.basis != Basis.MODEL]
@@ -211,11 +242,12 @@ def word_difference_table(words: Words) -> TextTable:
     notes = ["These are some of them; a table saved as CSV or xlsx has all."] * (shown != every)
     short = {p.name: p.name if corpora[1:] else p.label or "all" for w in words for p in w.parts}
     varies = len({each.within for each in shown}) > 1 or len(corpora) > 1
-    rows = []
+    rows, named = [], {word.word: word for word in words}
     for each in shown:
         names = [("first", each.first), ("second", each.second)]
         within = ("in", short[each.within] if varies and each.within else None)
-        rows.append(_difference_row(each, [*names, within], len(groups) > 1))
+        sides = ((named[name], each.within or "") for name in (each.first, each.second))
+        rows.append(_difference_row(each, [*names, within], len(groups) > 1, sides))
     return text_table(_in_points(groups, " between words"), rows, _difference_notes(shown) + notes)
 
 

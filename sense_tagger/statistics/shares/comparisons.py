@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 
 from sense_tagger.statistics.intervals import difference
+from sense_tagger.statistics.shares.parts import OTHERS
 from sense_tagger.statistics.shares.records import Basis, Difference, PartEstimate, WordEstimate
 
 _MOST_COMPARED = 6
@@ -47,7 +48,8 @@ def between_words(words: Sequence[WordEstimate]) -> list[Difference]:
     for first, second in combinations(words, 2):
         others = {(part.corpus, part.part): part for part in second.parts}
         for part in first.parts:
-            if other := others.get((part.corpus, part.part)):
+            # Each word has other values left over.
+            if part.part != OTHERS and (other := others.get((part.corpus, part.part))):
                 found += [
                     replace(each, first=first.word, second=second.word, within=part.name)
                     for each in _differences(part, other)

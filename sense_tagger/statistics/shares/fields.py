@@ -6,6 +6,7 @@ from functools import cache
 
 from sense_tagger.corpus.metadata import DATE_FIELDS, year_of
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import GRAMMAR_FIELDS
 from sense_tagger.statistics.shares.evidence import Evidence, LineFacts
 from sense_tagger.statistics.shares.periods import YEARS_IN, Period, field_and_length
 from sense_tagger.tables.table import column_key
@@ -58,10 +59,10 @@ class Field:
         if length and not self.periods and not (self.values and YEARS_IN.get(key) == length):
             raise SenseTaggerError(self._no_dates(name))
         if not self.values:
-            names = _field_names(evidence)
+            own = (name for name, _ in _field_names(evidence).most_common(12))
             raise SenseTaggerError(
                 f"{evidence.corpus} has no field '{name}'; choose from "
-                f"{', '.join(['doc', *(name for name, _ in names.most_common(12))])}."
+                f"{', '.join(dict.fromkeys(['doc', *own, *GRAMMAR_FIELDS]))}."
             )
 
     def _cells(self, row: LineFacts) -> Mapping[str, str]:

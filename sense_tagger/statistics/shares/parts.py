@@ -9,6 +9,7 @@ from typing import Any
 from sense_tagger.arguments import as_list, split_pair
 from sense_tagger.corpus.metadata import year_of
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.lines import GRAMMAR_FIELDS
 from sense_tagger.statistics.shares.evidence import Evidence, LineFacts
 from sense_tagger.statistics.shares.fields import Field, field_keys
 from sense_tagger.statistics.shares.periods import Period, field_and_length
@@ -16,6 +17,8 @@ from sense_tagger.tables.table import column_key
 
 MOST_PARTS = 300
 NO_VALUE = "(none)"
+# A verb has a thousand objects. All but the commonest make one part.
+_MOST_OBJECTS, OTHERS = 15, "(others)"
 _MOST_NAMED = 8
 
 
@@ -134,13 +137,20 @@ def _matched(wanted: str, found: set[str], known: Field) -> str:
     return "; ".join(sorted(map(known.labels().__getitem__, found)))
 
 
-def _divided(rows: Sequence[LineFacts], known: Field) -> dict[str, list[LineFacts]]:
-    """In the order of time, or of the alphabet. Lines with no value come last."""
+def _divided(rows: Sequence[LineFacts], known: Field, key: str) -> dict[str, list[LineFacts]]:
+    """In the order of time, of the alphabet, or of size for grammar. No value comes last."""
     divided, labels = defaultdict(list), known.labels()
     for row in rows:
         divided[known.of(row)].append(row)
-    order = sorted(divided, key=lambda v: (not v, known.periods.get(v) or labels.get(v)))
-    return {value: divided[value] for value in order}
+    order = sorted(
+        filter(None, divided), key=lambda value: known.periods.get(value) or labels[value]
+    )
+    if key in GRAMMAR_FIELDS:
+        order.sort(key=lambda value: -len(divided[value]))
+    if key == "object" and len(order) > _MOST_OBJECTS + 1:
+        divided[OTHERS] = [row for value in order[_MOST_OBJECTS:] for row in divided[value]]
+        order[_MOST_OBJECTS:] = [OTHERS]
+    return {value: divided[value] for value in (*order, "") if value in divided}
 
 
 def choose(
@@ -183,7 +193,7 @@ def choose(
         return [whole], matched
     known = Field(evidence, query.by)
     by_line |= bool(known.of_line)
-    if len(divided := _divided(rows, known)) > MOST_PARTS:
+    if len(divided := _divided(rows, known, _field_key(query.by))) > MOST_PARTS:
         other = "longer periods, as with --by year:50" if known.periods else "another field"
         raise SenseTaggerError(
             f"{evidence.corpus} has {len(divided):,} values of {query.by}, and the limit is "
@@ -192,6 +202,6 @@ def choose(
     parts, labels = [replace(whole, years=known.years)], known.labels()
     for value, own in divided.items():
         size = words([doc for doc in documents if known.of_document[doc] == value])
-        label = labels.get(value, NO_VALUE)
+        label = labels.get(value, value or NO_VALUE)
         parts.append(Part(value or NO_VALUE, own, size, label, known.periods.get(value)))
     return parts, matched

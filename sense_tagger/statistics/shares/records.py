@@ -135,6 +135,9 @@ class WordEstimate:
     def wholes(self) -> list[PartEstimate]:
         return [part for part in self.parts if part.part is None]
 
+    def part_named(self, name: str) -> PartEstimate:
+        return next(part for part in self.parts if part.name == name)
+
     def parts_of(self, corpus: str) -> list[PartEstimate]:
         return [part for part in self.parts if part.corpus == corpus and part.part is not None]
 
