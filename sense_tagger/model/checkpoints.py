@@ -6,10 +6,23 @@ from sense_tagger.errors import SenseTaggerError
 from sense_tagger.progress import log
 
 _NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
+# Adapters and heads fit one set of weights, so each model that we name is held to one commit.
+REVISIONS = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    "cross-encoder/nli-deberta-v3-small": "fa2804872c3b4bd748f38c0185cc85775361e735",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "sentence-transformers/paraphrase-mpnet-base-v2": "6cc9279c672dc57f94445ef259b28a1b736fec8f",
+}
+
+
+def _model_and_revision(name: str) -> tuple[str, str | None]:
+    model, _, revision = name.partition("@")
+    return model, revision or REVISIONS.get(model)
 
 
 def checkpoint_folder(name: str) -> Path:
-    """The folder of a Hugging Face model, given by its name there or by a local path."""
+    """The folder of a Hugging Face model, given as NAME, NAME@COMMIT or a local path."""
     folder = Path(name) if Path(name).is_dir() else _cached(name) or _download(name)
     for file in _NEEDED:
         if not (folder / file).exists():
@@ -22,8 +35,9 @@ def checkpoint_folder(name: str) -> Path:
 def _cached(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
+    model, revision = _model_and_revision(name)
     try:
-        found = [try_to_load_from_cache(name, file) for file in _NEEDED]
+        found = [try_to_load_from_cache(model, file, revision=revision) for file in _NEEDED]
     except ValueError:
         raise SenseTaggerError(
             f"'{name}' is neither a folder nor a Hugging Face model's name; check its spelling."
@@ -34,10 +48,13 @@ def _cached(name: str) -> Path | None:
 def _download(name: str) -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download
 
+    model, revision = _model_and_revision(name)
     try:
-        size = get_hf_file_metadata(hf_hub_url(name, "model.safetensors")).size or 0
+        weights = hf_hub_url(model, "model.safetensors", revision=revision)
+        size = get_hf_file_metadata(weights).size or 0
         log.info("Downloading the model %s (%d MB), once.", name, size // 10**6)
-        return Path(snapshot_download(name, allow_patterns=[*_NEEDED, "tokenizer_config.json"]))
+        files = [*_NEEDED, "tokenizer_config.json"]
+        return Path(snapshot_download(model, revision=revision, allow_patterns=files))
     # The hub's client raises its HTTP library's errors as well as its own.
     except Exception as error:
         raise SenseTaggerError(
