@@ -24,6 +24,7 @@ from sense_tagger.cli import (
 )
 from sense_tagger.corpus.metadata import without_controls
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import file_in_use, held_elsewhere
 from sense_tagger.interrupts import quiet_exit_on_interrupt
 from sense_tagger.progress import log
 
@@ -125,12 +126,15 @@ def main() -> None:
     _quieten_libraries()
     # Windows would give redirected output its code page, which lacks most of the world's letters.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with quiet_exit_on_interrupt():
             app(prog_name="sense-tagger")
     except SenseTaggerError as error:
         sys.exit(without_controls(str(error)))
     except (OSError, sqlite3.OperationalError) as error:
+        if held := file_in_use(error):
+            sys.exit(without_controls(str(held_elsewhere(held))))
         sys.exit(
             f"Reading or writing failed ({error}); check the path, its permissions and the free "
             "disk space, then run the command again."

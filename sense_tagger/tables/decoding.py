@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.files import file_in_use, held_elsewhere
 from sense_tagger.tables import limits
 
 _WINDOWS = "windows-1252"
@@ -77,6 +78,8 @@ def unreadable_as(kind: str, name: object) -> Iterator[None]:
     except SenseTaggerError:
         raise
     except Exception as error:
+        if held := file_in_use(error):
+            raise held_elsewhere(held) from error
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise SenseTaggerError(
             f"{name} cannot be read as {kind} ({cause}); mend it, save it again, or move it away."
