@@ -75,7 +75,8 @@ class LocalServer:
         """Set it starting, unless it is already, and return at once."""
         from sense_tagger.annotation.doccano import install
 
-        self.home.mkdir(exist_ok=True)
+        # On Windows only this mode, and no later one, keeps other users out.
+        self.home.mkdir(mode=0o700, exist_ok=True)
         self.home.chmod(0o700)
         edition = install.edition()
         with FileLock(self.home / "launch.lock"):
@@ -107,7 +108,9 @@ class LocalServer:
                 stdout=output,
                 stderr=output,
                 start_new_session=os.name != "nt",
-                creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+                # A hidden console of its own. With none, the Python that a venv's launcher starts
+                # would open a blank window, and end when that is closed.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
 
     def start(self) -> str:
