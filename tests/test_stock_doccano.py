@@ -30,7 +30,9 @@ def stock(tmp_path, monkeypatch):
     uv, python = find_uv_bin(), python_of(tmp_path)
     subprocess.run([uv, "venv", "-q", "--no-project", "-p", sys.executable, "venv"], check=True)
     pinned = ("-r", "pins.txt", "--override", "overrides.txt")
-    (tmp_path / "overrides.txt").write_text((FILES / "overrides.txt").read_text())
+    # With the settings as shipped, its queue needs SQLAlchemy, which ours does without.
+    overrides = (FILES / "overrides.txt").read_text().replace("sqlalchemy;", "#")
+    (tmp_path / "overrides.txt").write_text(overrides)
     subprocess.run([uv, "pip", "install", "-q", "-p", python, *pinned], check=True)
     (port,), password = free_ports(1), secrets.token_hex()
     url = f"http://127.0.0.1:{port}"

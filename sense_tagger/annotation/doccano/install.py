@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from filelock import FileLock
-from uv import find_uv_bin
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import cache_folder
+from sense_tagger.installer import uv_install
 from sense_tagger.lines import digest
 from sense_tagger.progress import log, progress_bar
 from sense_tagger.words import DATA
@@ -19,7 +19,10 @@ from sense_tagger.words import DATA
 FILES = DATA / "doccano"
 SERVE = FILES / "serve.py"
 DATABASE = "db.sqlite3"
-_INHERITED = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "HOME")
+_INHERITED = (
+    *("PATH", "TMPDIR", "LANG", "LD_LIBRARY_PATH", "HOME"),
+    *("SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "USERNAME"),
+)
 
 
 def server_environment(**settings: str) -> dict[str, str]:
@@ -39,12 +42,13 @@ def python_of(installation: Path) -> Path:
 
 
 def _run(*command: str | Path, environment: dict[str, str] | None = None) -> None:
-    done = subprocess.run(command, cwd=FILES, env=environment, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=FILES, env=environment, capture_output=True)
     if done.returncode:
-        cause = (done.stderr.strip().splitlines() or ["no message"])[-1].strip()
+        said = done.stderr.decode("utf-8", "replace").strip() or "no message"
+        cause = said.splitlines()[-1].strip()
         raise SenseTaggerError(
-            f"Doccano could not be installed ({cause}); check that this machine reaches PyPI and "
-            "has 1 GB free, then run this again."
+            f"Doccano could not be installed ({cause}); check that this machine reaches PyPI, or "
+            "the mirror that pip is set to, and has 1 GB free, then run this again."
         )
 
 
@@ -55,13 +59,13 @@ def installed_doccano() -> Path:
     finished = folder / "finished"
     with FileLock(folder.with_suffix(".lock")):
         if not finished.exists() or not python_of(folder).exists():
-            log.info("Installing Doccano (about 500 MB) in %s, once.", folder)
+            log.info("Installing Doccano (a download of about 110 MB) in %s, once.", folder)
             shutil.rmtree(folder, ignore_errors=True)
-            uv, python = find_uv_bin(), python_of(folder)
+            (install, settings), python = uv_install(), python_of(folder)
             with progress_bar("Installing Doccano"):
-                _run(uv, "venv", "--no-project", "--python", sys.executable, folder / "venv")
+                _run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
                 pinned = ("-r", "requirements.txt", "--override", "overrides.txt")
-                _run(uv, "pip", "install", "--python", python, *pinned)
+                _run(*install, "--python", python, *pinned, environment=settings)
                 environment = server_environment(SECRET_KEY=secrets.token_urlsafe())
                 _run(python, SERVE, folder, environment=environment)
             finished.touch()
