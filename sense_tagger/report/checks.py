@@ -28,7 +28,8 @@ _CURVE_SIZES = (25, 50, 100, 250, 1000)
 _DISAGREEMENTS_SHOWN = 200
 
 
-def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[Run]:
+def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[tuple[Run, bool]]:
+    """Each with whether it is on blind lines."""
     sample, on_blind = Sample(dataset), []
     if tagger:
         unseen = [x for x in decided_labels(dataset) if not tagger.has_learned(x.line)]
@@ -39,14 +40,15 @@ def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[R
         )
         found = tagger.probabilities([label.line for label in labels])
         how = f"model ‘{tagger.name}’ on {which} lines"
-        yield Run(dataset.word, how, labels, found, weights=sample.weights(labels))
+        run = Run(dataset.word, how, labels, found, weights=sample.weights(labels))
+        yield run, labels is on_blind
     training = {label.line.id for label in own_training_labels(dataset)}
     if len(on_blind) >= FEWEST_LABELS:
         # Beside that figure, one on lines that were chosen for being hard would only mislead.
         training -= {x.line.id for x in read_sendings(dataset) if x.kind == Kind.UNCERTAIN}
     if len(training) >= FEWEST_LABELS:
         with suppress(SenseTaggerError):
-            yield within(method, dataset)
+            yield within(method, dataset), False
 
 
 def _scored_and_wrong(corpus: str, run: Run) -> tuple[Selection, Selection]:
@@ -63,11 +65,12 @@ def _scored_and_wrong(corpus: str, run: Run) -> tuple[Selection, Selection]:
 
 
 def _accuracy(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[Measured]:
-    for run in _runs(dataset, tagger, method):
+    for run, is_blind in _runs(dataset, tagger, method):
         if len(run.labels) >= FEWEST_LABELS and (found := run.scores()):
             qualify(dataset, run)
             corpus = dataset.corpus.name
-            yield Measured(corpus, run.method, found, *_scored_and_wrong(corpus, run), run.notes)
+            lines = _scored_and_wrong(corpus, run)
+            yield Measured(corpus, run.method, found, *lines, is_blind, run.notes)
 
 
 def _curve_of_rounds(dataset: Dataset) -> Curve:

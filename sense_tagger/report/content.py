@@ -49,6 +49,8 @@ class Measured:
     scores: Scores
     scored: Selection
     wrong: Selection
+    # Whether it is of the model in use, on blind lines alone.
+    is_blind: bool
     notes: Sequence[str] = ()
 
 

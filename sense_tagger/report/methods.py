@@ -1,32 +1,45 @@
-"""The methods paragraphs, filled from what a workspace records."""
+"""The methods, as paragraphs for a paper, filled from what a workspace records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from importlib.metadata import version
 from platform import python_version
 
-from sense_tagger.lines import HUMAN, MODEL_LABELLED
+from sense_tagger.learning.scores import Accuracy
+from sense_tagger.lines import HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
 from sense_tagger.model.features import Features
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.model.tagger import Tagger
-from sense_tagger.report.figures import (
-    count,
-    listed,
-)
-from sense_tagger.report.uses import without_folders
+from sense_tagger.report.figures import accuracy_text, count, listed
+from sense_tagger.report.uses import CorpusUses, without_folders
 from sense_tagger.statistics.shares.evidence import Evidence
 from sense_tagger.statistics.shares.parts import Query
-from sense_tagger.statistics.shares.records import Basis, PartEstimate
+from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate
 from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.draws import Role
-from sense_tagger.workspace.labels import Labelling
+from sense_tagger.workspace.models import BUNDLED, taught_wordings
+from sense_tagger.workspace.rounds import count_states
 from sense_tagger.workspace.sample import Sample
 
 _LIBRARIES = ("onnxruntime", "torch", "transformers", "scikit-learn")
 _HEADS = {
     "mlp": "a multilayer perceptron",
-    "tied": "a multilayer perceptron, retrained from the bundled one,",
+    "tied": "a multilayer perceptron",
     "centroid": "a nearest-centroid classifier",
 }
+
+
+@dataclass(frozen=True)
+class Account:
+    """What was done with one word in one corpus."""
+
+    evidence: Evidence
+    whole: PartEstimate
+    sample: Sample
+    tagger: Tagger | None
+    lines: CorpusUses
+    # The model's, on the blind lines that it has not learned, if there are enough.
+    accuracy: Accuracy | None = None
 
 
 def encoder_name(features: Features) -> str:
@@ -36,91 +49,216 @@ def encoder_name(features: Features) -> str:
     return f"{without_folders(features.name)}{adapted}, up to layer {features.layers}"
 
 
-def describe_word(word: Word, query: Query) -> Iterator[str]:
-    if word.forms:
-        yield f"A line is one occurrence of {listed([f'‘{form}’' for form in word.forms], 'or')}."
+def _quoted(names: Iterable[str], joined_by: str = "and") -> str:
+    return listed([f"‘{name}’" for name in names], joined_by)
+
+
+def _were(number: int) -> str:
+    return "was" if number == 1 else "were"
+
+
+def _corpus(account: Account) -> Iterator[str]:
+    evidence, whole = account.evidence, account.whole
+    documents, name = evidence.documents.values(), evidence.corpus
+    lines = count(len(evidence.rows), "line")
+    if any(each.words is None for each in documents):
+        yield f"{name} consists of {lines} from a concordance or table."
     else:
-        yield f"A line is one marked use of ‘{word.name}’."
+        years = sorted(int(y) for x in documents if (y := x.meta.get("year", "")).isdecimal())
+        span = " to ".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
+        words = count(sum(each.words or 0 for each in documents), "word")
+        kind = " of synthetic text" * account.sample.dataset.corpus.is_sample
+        size = f"{words}{kind} in {count(len(documents), 'document')}{f' from {span}' * bool(span)}"
+        yield f"{name} has {size}, and gave {lines}."
+    if whole.chosen:
+        asked = "; ".join(f"{text[0].lower()}{text[1:-1]}" for text in whole.chosen)
+        yield f"We kept {whole.lines.total:,} of them ({without_folders(asked)})."
+
+
+def _material(word: Word, accounts: Sequence[Account], query: Query) -> Iterator[str]:
+    used = f"occurrence of {_quoted(word.forms, 'or')}" if word.forms else f"use of ‘{word.name}’"
+    yield f"We took each {used}, with its context, as one line."
+    for account in accounts:
+        yield from _corpus(account)
+    groups = {g: word.in_order(senses) for g, senses in word.groups.items() if g != OTHER_WORD}
+    senses = sum(map(len, groups.values()))
+    if senses == len(groups):
+        yield f"We distinguished {count(senses, 'sense')}: {_quoted(groups)}."
+    else:
+        named = listed([f"{group} ({', '.join(own)})" for group, own in groups.items()])
+        yield f"We distinguished {senses} senses in {count(len(groups), 'group')}: {named}."
+    known = word.senses_called
+    if moved := [f"‘{s}’ as {g}" for s, g in query.regroup.items() if known.get(s.lower())]:
+        yield f"For this analysis we counted {listed(moved)}."
+    if contested := [sense.name for sense in word.senses if sense.contested]:
+        them = "it" if len(contested) == 1 else "them"
+        yield (
+            f"Since researchers differ on how to group {_quoted(contested)}, we also give the "
+            f"shares without {them}."
+        )
     if OTHER_WORD in word.groups:
-        yield "Lines that turn out to be another word count in no share."
-    if not query.notes:
-        yield "Footnotes and editors' matter were left out where the format marks them."
-    senses = word.senses_called
-    if moved := [f"{s} as {g}" for s, g in query.regroup.items() if senses.get(s.lower())]:
-        yield f"Senses were regrouped: {listed(moved)}."
+        yield "Lines that proved to be another word count in no share."
 
 
-def _sampling(evidence: Evidence, part: PartEstimate, sample: Sample) -> Iterator[str]:
-    lines, roles = part.lines, {sample.roles[line] for line in sample.reached}
+def _model(tagger: Tagger, where: str) -> Iterator[str]:
+    head = _HEADS.get(tagger.about.get("head", ""), "a classifier")
+    seed = f" (seed {tagger.about['seed']})" if "seed" in tagger.about else ""
+    lines = count(len(tagger.trained_on), "labelled line")
+    yield (
+        f"Senses{where} were predicted by the model ‘{without_folders(tagger.name)}’, {head} over "
+        f"vectors from {encoder_name(tagger.settings)}."
+    )
+    if tagger.name == BUNDLED:
+        yield f"It comes with sense-tagger, and was trained on {lines}{seed}."
+    elif tagger.about.get("head") == "tied":
+        yield (
+            "We made it by retraining the model that comes with sense-tagger on our own labels, "
+            f"so that it has learned {lines} in all."
+        )
+    else:
+        yield f"It was trained on {lines}{seed}."
+
+
+def _learned(account: Account, tagger: Tagger) -> Iterator[str]:
+    """On these the model is likelier to be right than on text that is new to it."""
+    own, name = account.lines, account.evidence.corpus
+    every = f"the {count(len(own.uses), 'line')} of {name}"
+    if not (learned := [use.line for use in own.uses if use.line.id in own.learned]):
+        yield f"It had learned none of {every}."
+        return
+    taught = taught_wordings(tagger)
+    ours = sum(line.wording in taught for line in learned)
+    origins = {"our labels": ours, "the bundled model’s training data": len(learned) - ours}
+    told = [f"{size:,} from {origin}" for origin, size in origins.items() if size]
+    whence = (
+        f": {listed(told)}" if len(told) > 1 else f", from {max(origins, key=origins.__getitem__)}"
+    )
+    yield f"It had learned {len(learned):,} of {every}{whence}."
+    unseen = {use.line.doc for use in own.uses} - {line.doc for line in learned}
+    titles = sorted(own.citations[doc].document for doc in unseen if doc in own.citations)
+    if 0 < len(unseen) <= 5 and titles and all(titles):
+        yield f"None of those is in {_quoted(titles, 'or')}."
+    if not own.blind:
+        return
+    if blind := sum(line.id in own.blind for line in learned):
+        yield (
+            f"They include {blind:,} of the {count(len(own.blind), 'blind line')} described below, "
+            "which count in the shares but not in the model’s accuracy."
+        )
+    else:
+        yield "None of them is among the blind lines described below."
+
+
+def _models(accounts: Sequence[Account]) -> Iterator[str]:
+    taggers = {each.tagger.name: each.tagger for each in accounts if each.tagger}
+    for name, tagger in taggers.items():
+        served = [each for each in accounts if each.tagger and each.tagger.name == name]
+        corpora = listed([each.evidence.corpus for each in served])
+        yield from _model(tagger, f" in {corpora}" * (len(served) < len(accounts)))
+        for account in served:
+            yield from _learned(account, tagger)
+            if found := account.accuracy:
+                yield (
+                    f"On {count(found.lines, 'blind line')} of {account.evidence.corpus} that it "
+                    f"had not learned, its accuracy by group was {accuracy_text(found)}."
+                )
+
+
+def _labels(account: Account) -> Iterator[str]:
+    evidence, labelling = account.evidence, account.sample.labelling
+    origins = [label.origin for label in labelling.in_force.values()]
+    names = {name for people in labelling.people.values() for name in people}
+    who = "people" if not names or UNNAMED_ANNOTATOR in names else count(len(names), "annotator")
+    rounds = len(count_states(account.sample.dataset))
+    given = [f"{origins.count(HUMAN):,} came from {who}"] * (HUMAN in origins)
+    if by_model := origins.count(MODEL_LABELLED):
+        given.append(f"{by_model:,} {'is' if by_model == 1 else 'are'} model-labelled")
+    if not given:
+        yield f"No line of {evidence.corpus} was labelled."
+        return
+    whole = "the whole of " * bool(account.whole.chosen)
+    yield f"Of the labels in {whole}{evidence.corpus}, {listed(given)}."
+    versions = listed(evidence.guidelines)
+    how = [f"in {count(rounds, 'round')}"] * bool(rounds)
+    how += [f"under version {versions} of our guideline"] * bool(versions)
+    if how and HUMAN in origins:
+        yield f"Labelling was done {', '.join(how)}."
+
+
+def _sample(account: Account) -> Iterator[str]:
+    evidence, whole, sample = account.evidence, account.whole, account.sample
+    lines, roles = whole.lines, {sample.roles[line] for line in sample.reached}
     drawn = {
-        Role.BLIND: f"drawn at random (seed {evidence.seed}) and shown with no pre-label",
+        Role.BLIND: f"drawn at random (seed {evidence.seed}) and labelled blind, that is, without "
+        "sight of any prediction",
         Role.RANDOM: "imported as a random sample",
-        Role.REST: "sent in random order with a pre-label",
+        Role.REST: "sent in random order with the model’s answer shown",
     }
     if lines.blind:
-        how = " or ".join(text for role, text in drawn.items() if role in roles)
-        yield f"The blind sample has {count(lines.blind, 'line')}, {how}."
-        if part.model:
-            yield f"It is stratified by the predictions of ‘{without_folders(part.model)}’."
-    if lines.counted:
-        other = "other labelled line" if lines.blind else "labelled line"
-        yield f"We counted {count(lines.counted, other)} exactly."
-    doubtful = {"unsure line": lines.unsure, "disputed line": lines.disputed}
-    if left_out := listed([count(size, kind) for kind, size in doubtful.items() if size]):
-        yield f"We left out {left_out} where the group stayed open."
-    if part.basis == Basis.MODEL and part.model:
-        yield "With no blind line, the shares are the model's count: they may be biased."
-    elif part.basis == Basis.COUNT:
+        how = ", or ".join(text for role, text in drawn.items() if role in roles)
+        yield f"The shares rest on {count(lines.blind, 'line')} that {_were(lines.blind)} {how}."
+        if whole.model:
+            by = f"the predictions of ‘{without_folders(whole.model)}’"
+            by = "the model-labelled labels" if whole.model == MODEL_LABELLED else by
+            yield f"This sample was stratified by {by}."
+    if lines.counted and lines.blind:
+        yield (
+            f"Another {count(lines.counted, 'labelled line')} {_were(lines.counted)} no part of "
+            "it, and entered the shares as a plain count."
+        )
+    doubtful = {"marked as unsure": lines.unsure, "on which annotators differed": lines.disputed}
+    if left_out := listed([f"{count(n, 'line')} {kind}" for kind, n in doubtful.items() if n]):
+        yield f"We left {left_out} out of any share for which the answer stayed open."
+    if whole.basis == Basis.MODEL and whole.model:
+        yield "As no line was labelled blind, the shares are the model’s count, and may be biased."
+    elif whole.basis == Basis.COUNT:
         yield "Every line is labelled, so the shares are a count of these lines alone."
-    elif part.is_sample:
+    elif whole.is_sample:
         yield "The lines are themselves a sample, so the intervals are for what it was drawn from."
 
 
-def _labellers(evidence: Evidence, labelling: Labelling) -> Iterator[str]:
-    origins = [label.origin for label in labelling.in_force.values()]
-    by_people, by_model = origins.count(HUMAN), origins.count(MODEL_LABELLED)
-    given = [f"{by_people:,} came from people"] * bool(by_people)
-    given += [f"{by_model:,} are model-labelled"] * bool(by_model)
-    if given:
-        yield f"Of all the labels of this word in {evidence.corpus}, {listed(given)}."
-    if versions := listed(evidence.guidelines):
-        yield f"The guideline had version {versions}."
-
-
-def describe_corpus(
-    evidence: Evidence, part: PartEstimate, sample: Sample, rounds: int
-) -> Iterator[str]:
-    size = f" in {count(part.words, 'word')}" if part.words else ""
-    kind = ", which is synthetic text," if sample.dataset.corpus.is_sample else ""
-    yield f"The corpus {evidence.corpus}{kind} gave {count(part.lines.total, 'line')}{size}."
-    yield from part.chosen
-    yield from _sampling(evidence, part, sample)
-    yield from _labellers(evidence, sample.labelling)
-    if rounds:
-        yield f"Lines were labelled in {count(rounds, 'round')}."
-
-
-def describe_model(tagger: Tagger) -> str:
-    head = _HEADS.get(tagger.about.get("head", ""), "a classifier")
-    seed = f" with seed {tagger.about['seed']}" if "seed" in tagger.about else ""
-    return (
-        f"Predictions are by the model ‘{tagger.name}’: {head} on vectors from "
-        f"{encoder_name(tagger.settings)}, trained on {count(len(tagger.trained_on), 'line')}"
-        f"{seed}."
-    )
-
-
-def describe_analysis(parts: Sequence[PartEstimate], seed: int) -> Iterator[str]:
-    if any(part.lines.blind for part in parts):
-        yield "Each blind line is weighted by its chance of being drawn."
-    if any(part.basis == Basis.ESTIMATE for part in parts):
+def _analysis(found: WordEstimate, compared: bool) -> Iterator[str]:
+    if any(part.lines.blind for part in found.parts):
         yield (
-            "Intervals are 95% stratified score intervals, which extend Wilson's; differences "
-            "combine two by MOVER (Zou, Huang and Zhang 2009). They cover the sampling of lines, "
-            "and not mistaken labels or the choice of documents."
+            "We estimated each share by counting the lines of each stratum at the rate found among "
+            "its blind lines, weighted by their chances of being drawn. This corrects for the "
+            "model’s errors."
         )
+    if any(part.basis == Basis.ESTIMATE for part in found.parts):
+        yield "We give 95% stratified score intervals, which extend Wilson’s."
+        if compared:
+            yield (
+                "The interval for a difference combines two of these by the method of variance "
+                "estimates recovery (MOVER; Zou, Huang and Zhang 2009), with no adjustment for the "
+                "number of comparisons."
+            )
+        yield (
+            "These intervals allow for the sampling of lines, but not for mistaken labels or for "
+            "the choice of documents."
+        )
+
+
+def _software(seed: int) -> Iterator[str]:
     libraries = listed([f"{name} {version(name)}" for name in _LIBRARIES])
     yield (
         f"We used sense-tagger {version('sense-tagger')} on Python {python_version()}, with "
-        f"{libraries}. The map's sample and the folds have seed {seed}."
+        f"{libraries}. The map’s sample and any cross-validation had seed {seed}."
     )
+
+
+def describe_methods(
+    word: Word,
+    accounts: Sequence[Account],
+    found: WordEstimate,
+    query: Query,
+    compared: bool,
+    seed: int,
+) -> list[str]:
+    """`compared` is whether the report gives a difference that involves this word."""
+    paragraphs = [
+        _material(word, accounts, query),
+        _models(accounts),
+        *((*_labels(each), *_sample(each)) for each in accounts),
+        (*_analysis(found, compared), *_software(seed)),
+    ]
+    return list(filter(None, map(" ".join, paragraphs)))

@@ -53,6 +53,16 @@ def _context(line: Line, n: int) -> _Context:
     return _Context(tuple(left), tuple(tokenise(plain_spelling(line.target))), tuple(right))
 
 
+def _across_sentences(line: Line, own: _Context, n: int) -> _Context:
+    """A line has a phrase also where a part of it, such as a quotation mark, ends a sentence."""
+    left, target, right = own
+    if len(left) < n:
+        left = tuple(tokenise(plain_spelling(line.left.rpartition("\n")[2][-40 * n :]))[-n:])
+    if len(right) < n:
+        right = tuple(tokenise(plain_spelling(line.right.partition("\n")[0][: 40 * n]))[:n])
+    return _Context(left, target, right)
+
+
 def _commonest(wordings: dict[_Phrase, list[str]], top: int, fewest: int) -> list[_Phrase]:
     common = (phrase for phrase, each in wordings.items() if len(set(each)) >= fewest)
     return sorted(common, key=lambda phrase: (-len(wordings[phrase]), phrase))[:top]
@@ -92,7 +102,7 @@ def count_ngrams(
     contexts, before, after = Counter[_Context](), defaultdict(list), defaultdict(list)
     for line in lines:
         left, target, right = context = _context(line, n)
-        contexts[context] += 1
+        contexts[_across_sentences(line, context, n)] += 1
         if left:
             before[left + target].append(line.wording)
         if right:

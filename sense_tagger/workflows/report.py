@@ -12,7 +12,6 @@ from sense_tagger.loop.evidence import Gathered, evidence_of, gather_evidence
 from sense_tagger.model.device import using_device
 from sense_tagger.model.features import Features
 from sense_tagger.model.tagger import encoder_of
-from sense_tagger.report import methods
 from sense_tagger.report.checks import run_checks
 from sense_tagger.report.concordance import filter_for
 from sense_tagger.report.content import Chapter, Content, Makeup, document_facts
@@ -20,6 +19,7 @@ from sense_tagger.report.figures import (
     listed,
 )
 from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, map_word, sample_lines
+from sense_tagger.report.methods import Account, describe_methods
 from sense_tagger.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
 from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, cite, read_uses, without_folders
@@ -34,7 +34,6 @@ from sense_tagger.workspace.corpora import Corpus, known_corpora
 from sense_tagger.workspace.index import corpus_size, read_summaries
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusNames, WordNames, check_outside
-from sense_tagger.workspace.rounds import count_states
 from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
@@ -100,26 +99,25 @@ def _chapter(
 ) -> Chapter:
     word, every = gathered[0].dataset.word, [each.evidence for each in gathered]
     wholes = {part.corpus: part for part in found.parts if part.part is None}
-    datasets, uses, taggers, paragraphs = [], [], {}, [methods.describe_word(word, query)]
+    accounts = []
     for own in (x for x in gathered if x.evidence.corpus in wholes):
         dataset, tagger, evidence = own
         parts, _ = choose(evidence, query, fields_elsewhere(evidence, every, query))
-        datasets.append(dataset)
-        taggers[evidence.corpus] = tagger
-        uses.append(_uses(own, parts, query, text))
-        history = (Sample(dataset), len(count_states(dataset)))
-        paragraphs.append(methods.describe_corpus(evidence, wholes[evidence.corpus], *history))
-    models = [tagger for tagger in taggers.values() if tagger]
-    closing = [*dict.fromkeys(map(methods.describe_model, models))]
-    closing += methods.describe_analysis(found.parts, method.seed)
+        lines = _uses(own, parts, query, text)
+        accounts.append(Account(evidence, wholes[evidence.corpus], Sample(dataset), tagger, lines))
+    uses, taggers = [x.lines for x in accounts], {x.lines.corpus: x.tagger for x in accounts}
+    encoder = encoder_of(next(filter(None, taggers.values()), None), word)
     shown = {each.corpus: each.shown for each in uses}
+    checks = run_checks([each.sample.dataset for each in accounts], taggers, shown, method)
+    on_blind = {each.corpus: each.scores for each in checks.accuracy if each.is_blind}
+    accounts = [replace(each, accuracy=on_blind.get(each.lines.corpus)) for each in accounts]
     return Chapter(
         word,
         found,
         uses,
-        _map(word, uses, encoder_of(models[0] if models else None, word), method),
-        run_checks(datasets, taggers, shown, method),
-        [" ".join(sentence for each in paragraphs for sentence in each), " ".join(closing)],
+        _map(word, uses, encoder, method),
+        checks,
+        describe_methods(word, accounts, found, query, bool(found.differences), method.seed),
         query.by,
     )
 

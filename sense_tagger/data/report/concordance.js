@@ -34,7 +34,7 @@ function startConcordance(box) {
 
   // Each side's text, with what matched in <mark>.
   function marked(row) {
-    const matches = search?.(sidesOf(row)) ?? [];
+    const matches = search?.matchesIn(sidesOf(row)) ?? [];
     return sidesOf(row).map((text, side) => {
       const parts = [];
       let from = 0;
@@ -143,7 +143,7 @@ function startConcordance(box) {
     for (const { name, value } of filters.filter(isSet)) found = found.filter((row) => codeOf(name, row) === +value);
     // A selection has chosen its lines already, and a collocate may be a form of the word.
     search = searchFor(control("search").value, +control("within").value || Infinity, Boolean(selection));
-    if (search) found = found.filter((row) => search(sidesOf(row)).length);
+    if (search) found = found.filter((row) => search.isIn(sidesOf(row)));
     describe();
   }
 

@@ -47,33 +47,45 @@ function makeSearch({ word, stretch, spellings, forms }) {
     };
   }
 
-  // Dividing a line is slow, so one that lacks some of the letters is passed over first.
-  function quickTestFor(letters) {
-    const respelt = spellings.filter(([written, plain]) => plain.toLowerCase().includes(letters) && !written.toLowerCase().includes(letters));
-    return new RegExp([letters, ...respelt.map(([written]) => written)].map(escaped).join("|"), "i");
+  // Dividing a line is slow, so one that plainly lacks a word is passed over first.
+  function quickTestFor(wanted) {
+    const longest = wanted.split(/[^a-z0-9]/).sort((a, b) => b.length - a.length)[0];
+    const whole = longest === wanted ? `(?<![a-z0-9])${longest}(?![a-z0-9])` : longest;
+    const plainly = new RegExp(whole, "i");
+    const respelt = spellings.filter(([written, plain]) => plainly.test(plain) && !plainly.test(written));
+    return new RegExp([whole, ...respelt.map(([written]) => escaped(written))].join("|"), "i");
+  }
+
+  // The text within so many spaces of the target.
+  function narrowed([left, target, right], spaces) {
+    let [start, end] = [left.length, 0];
+    for (let n = 0; n < spaces && start > 0; n++) start = left.lastIndexOf(" ", start - 1);
+    for (let n = 0; n < spaces && end >= 0; n++) end = right.indexOf(" ", end + 1);
+    return [left.slice(Math.max(start, 0)), target, end < 0 ? right : right.slice(0, end)];
   }
 
   const spacedForms = forms.map((form) => ` ${piecesOf(form).map((piece) => piece.text).join(" ")} `);
 
-  // Gives null for an empty query. Else a function gives the matches in a line's left context,
-  // target and right context. A phrase that holds the word must hold this very use of it.
-  // Any other must come `within` so many words of it.
+  // Null for an empty query. Its two functions take a line's left context, target and right context.
+  // A phrase that holds the word must hold this very use of it. Any other must come `within` so
+  // many words of it, as must a form of the word that is sought `besideTarget`.
   return function search(query, within, besideTarget) {
     const wanted = parse(query);
     if (!wanted.length) return null;
     const spaced = ` ${wanted.join(" ").replaceAll("*", "")} `;
     const atTarget = !besideTarget && spacedForms.some((form) => spaced.includes(form));
-    const tests = wanted.map(testFor);
-    const letters = wanted.flatMap((each) => each.split("*")).filter((each) => /^[a-z0-9]+$/.test(each));
-    const quickTests = letters.map(quickTestFor);
+    const [tests, quickTests] = [wanted.map(testFor), wanted.map(quickTestFor)];
 
-    function find(sides) {
-      if (!quickTests.every((quick) => sides.some((text) => quick.test(text)))) return [];
-      const pieces = sides.flatMap(piecesOf);
-      const found = [];
+    function nearness(pieces) {
+      if (within === Infinity) return () => true;
       const [before, after] = [0, 2].map((side) => pieces.filter((each) => each.side === side && each.isWord && !each.joined));
       const [earliest, latest] = [before.at(-within)?.start ?? 0, after[within]?.start ?? Infinity];
-      const isNear = ({ side, start }) => (side === 0 ? start >= earliest : side === 1 || start < latest);
+      return ({ side, start }) => (side === 0 ? start >= earliest : side === 1 || start < latest);
+    }
+
+    function matchesIn(sides) {
+      const [pieces, found] = [sides.flatMap(piecesOf), []];
+      const isNear = nearness(pieces);
       for (let first = 0; first + tests.length <= pieces.length; first++) {
         if (!tests.every((test, n) => test(pieces[first + n]))) continue;
         const match = pieces.slice(first, first + tests.length);
@@ -82,6 +94,11 @@ function makeSearch({ word, stretch, spellings, forms }) {
       }
       return found;
     }
-    return find;
+
+    function isIn(line) {
+      const sides = atTarget ? narrowed(line, 2 * wanted.length + 2) : line;
+      return quickTests.every((quick) => sides.some((text) => quick.test(text))) && matchesIn(sides).length > 0;
+    }
+    return { matchesIn, isIn };
   };
 }
