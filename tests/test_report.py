@@ -71,6 +71,58 @@ def test_a_whole_report(synthetic_rows, browser, tmp_path):
     assert browser.evaluate("fetch('data:,x').then(() => 'allowed', () => 'refused')") == "refused"
 
 
+def test_words_share_one_chart_and_table_and_the_first_lines_tell_the_trend(browser):
+    def rows(word, seen):
+        return [
+            {"text": f"Then we {word} thing {year} {n}.", "year": year, "doc": f"{year}-{n}"}
+            | {"sense": "perceptual" if n < share else "non-perceptual"}
+            for year, share in seen.items()
+            for n in range(20)
+        ]
+
+    import_rows("old", rows("see", {1810: 4, 1910: 18}), word="see", random=True)
+    import_rows("old", rows("aware", {1810: 2, 1910: 2})[1:], word="aware", random=True)
+    sense_tagger.report("old", words=["see", "aware"], by="century")
+    sense_tagger.estimate("old", ["see", "aware"], by="century", output="chart.svg")
+    faults = open_page(browser)
+    first_lines = browser.inner_text(".findings")
+    for told in ("share of ‘see’ rises: +70.0 (", "higher for ‘see’ than for ‘aware’: +47.3 ("):
+        assert told in first_lines
+    assert browser.locator(".shares").count() == browser.locator(".chart svg").count() == 1
+    assert "periods of 100 years" in browser.inner_text("#methods-2")
+
+    for kind, start in (
+        ("PNG", b"\x89PNG"),
+        ("PDF", b"%PDF"),
+        ("SVG", Path("chart.svg").read_bytes()),
+    ):
+        with browser.expect_download() as download:
+            browser.get_by_role("link", name=kind).click()
+        assert download.value.path().read_bytes().startswith(start)
+
+    browser.locator(".chart svg a").nth(1).click()
+    summary = browser.inner_text("#concordance-1 .summary")
+    assert summary.startswith("18 of 40 lines of ‘see’") and "Period: 1900-1999" in summary
+    browser.locator(".findings li", has_text="‘aware’ is").get_by_role("link").click()
+    assert browser.inner_text("#concordance-2 .chosen") == "3 of 39"
+    browser.locator("#checks-1 tbody a").nth(1).click()
+    scored = browser.locator("#concordance-1 .remark").all_inner_texts()
+    assert len(scored) == 25 and scored[0].startswith("the model said") and not faults
+
+
+def test_methods_say_which_lines_the_model_had_learned(essays):
+    sense_tagger.tag(essays, "tagged.jsonl", "see")
+    rows = [json.loads(row) for row in Path("tagged.jsonl").read_text().splitlines()]
+    import_rows(essays.name, [{"id": row["id"], "sense": "eyes"} for row in rows[:3]])
+    sense_tagger.report(essays, words="see", text=False)
+    assert f"It had learned none of the {len(rows)} lines" in Path("report.html").read_text()
+    sense_tagger.train(essays, "see")
+    sense_tagger.report(essays, words="see")
+    page = Path("report.html").read_text()
+    assert f"learned 3 of the {len(rows)} lines of {essays.name}, from our labels." in page
+    assert "#word=see&amp;learned=yes" in page and "is not shown the model’s answer" in page
+
+
 def test_with_no_labels_each_section_says_so_and_rounds_give_the_curve(essays):
     sense_tagger.report(essays, words="see")
     page = Path("report.html").read_text()

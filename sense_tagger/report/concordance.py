@@ -63,18 +63,14 @@ def _column(
     return Column(label, names, codes, on_demand)
 
 
-def filter_for(by: str) -> str:
-    name = column_key(by)
-    return "document" if name == "doc" else name if name in _FIELDS else PART
-
-
 @dataclass(frozen=True)
 class Concordance:
     """Of one word. It has nothing of a corpus whose lines are withheld."""
 
     word: Word
     corpora: Sequence[CorpusUses]
-    by: str | None = None
+    # What the parts of the corpora are, such as "author" or "period".
+    by: str = ""
     selections: Sequence[Selection] = ()
 
     @cached_property
@@ -90,26 +86,30 @@ class Concordance:
         """By corpus and line id."""
         return {(each.corpus, use.line.id): row for row, (each, use) in enumerate(self._rows)}
 
+    @cached_property
+    def _by_filter(self) -> str:
+        name = column_key(self.by)
+        return "document" if name == "doc" else name if name in _FIELDS else PART
+
     def _values(self, name: str) -> list[str]:
         """A field of the line itself, else of its document."""
         found = []
         for each in self._open.values():
-            own = each.fields.get(name, {})
+            own = (name == self._by_filter and each.parts) or each.fields.get(name, {})
             of_document = {key: getattr(x, name, "") for key, x in each.citations.items()}
             values = (own.get(x.line.id) or of_document.get(x.line.doc) for x in each.uses)
             found += [value or NO_VALUE for value in values]
         return found
 
     def _field_columns(self) -> Iterator[tuple[str, Column]]:
-        labels = _FIELDS
-        if self.by and filter_for(self.by) == PART:
-            labels = {PART: self.by[:1].upper() + self.by[1:]} | labels
-        given = {name for each in self._open.values() for name in each.fields}
-        for name, label in labels.items():
-            if name in ("author", "document", *given):
-                # Periods come in their own order, which is not always the alphabet's.
-                order = (v for x in self._open.values() for v in x.fields.get(PART, {}).values())
-                yield name, _column(label, self._values(name), order if name == PART else ())
+        given = {"author", "document", *(name for x in self._open.values() for name in x.fields)}
+        if self.by and self._by_filter == PART:
+            # Periods come in their own order, which is not always the alphabet's.
+            order = (value for each in self._open.values() for value in each.parts.values())
+            yield PART, _column(self.by[0].upper() + self.by[1:], self._values(PART), order)
+        for name, label in _FIELDS.items():
+            if name in given or name == self._by_filter:
+                yield name, _column(label, self._values(name))
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -121,9 +121,11 @@ class Concordance:
         def flag(label: str, truths: Iterable[bool], on_demand: bool = True) -> Column:
             return _column(label, [_YES if x else _NO for x in truths], [_YES], on_demand)
 
+        # Where each group is one sense, two filters would say the same.
+        group = _column("Group", groups, in_order(word, "group", groups), groups == senses)
         return {
             "corpus": _column("Corpus", [each.corpus for each, _ in rows], self._open),
-            "group": _column("Group", groups, in_order(word, "group", groups)),
+            "group": group,
             "sense": _column("Sense", senses, in_order(word, "sense", senses)),
             "source": _column("Sense was", [SOURCES[x.source] for _, x in rows], SOURCES.values()),
             "blind": flag("Blind", (x.line.id in each.blind for each, x in rows), False),
@@ -151,20 +153,19 @@ class Concordance:
         part: str | None = None,
         only: Selection | None = None,
         search: str | None = None,
+        sort: str | None = None,
         **filters: str | None,
     ) -> str | None:
-        """To these lines; None if the page has none such. `part` is a value of `by`."""
+        """To these lines; None if the page has none such. `part` is a part's label."""
         if not self._rows or (only and only.name not in self.selected):
             return None
-        if part is not None and self.by:
-            name, own = filter_for(self.by), self._open.get(corpus or "")
-            cited = own.citations.get(part) if own and name == "document" else None
-            filters[name] = cited.document if cited else without_folders(part)
+        if part is not None:
+            filters[self._by_filter] = without_folders(part)
         asked = {name: x for name, x in {"corpus": corpus, **filters}.items() if x is not None}
         if any(value not in self.columns[name].names for name, value in asked.items()):
             return None
         narrowing = {name: value for name, value in asked.items() if self.columns[name].codes}
-        others = {"only": only and only.name, "search": search}
+        others = {"only": only and only.name, "search": search, "sort": sort}
         wanted = narrowing | {name: value for name, value in others.items() if value}
         return "#" + urlencode({"word": self.word.name, **wanted})
 
@@ -174,7 +175,9 @@ class Concordance:
             return None
         reach = _CONTEXT if len(rows) < _LONG_FROM else _SHORT_CONTEXT
         left, target, right = zip(*(x.line.excerpt(reach, reach) for _, x in rows), strict=True)
-        columns = self.columns | {"year": _column("Year", self._values("year"))}
+        years = self._values("year")
+        in_time = sorted((x for x in set(years) if x.removeprefix("-").isdecimal()), key=int)
+        columns = self.columns | {"year": _column("Year", years, in_time)}
         forms = {plain_spelling(form).lower() for form in {*target, *self.word.forms}}
         return {
             "word": self.word.name,

@@ -11,6 +11,7 @@ from sense_tagger.report.collocates import SPAN, Collocate, Collocates, find_col
 from sense_tagger.report.concordance import Concordance, Selection
 from sense_tagger.report.maps.projection import WordMap
 from sense_tagger.report.ngrams import Ngrams, count_ngrams
+from sense_tagger.report.share_sentences import by_text
 from sense_tagger.report.uses import Citation, CorpusUses, Shown, without_folders
 from sense_tagger.statistics.agreement import Answers, Measures
 from sense_tagger.statistics.anchoring import Sway
@@ -38,8 +39,8 @@ class Makeup:
     lines: dict[str, int]
     # For authors, years and genres, where they are known.
     facts: dict[str, str]
-    # With their numbers of words, longest first.
-    longest: list[tuple[Citation, int]]
+    # With their keys and numbers of words, longest first.
+    longest: list[tuple[str, Citation, int]]
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,13 @@ class Chapter:
     map: WordMap
     checks: Checks
     methods: list[str]
-    by: str | None = None
+    # Whether the blind sample includes lines that were sent with a pre-label.
+    blind_saw_answers: bool
+
+    @cached_property
+    def lines_by_document(self) -> Counter[tuple[str, str]]:
+        """By corpus and key."""
+        return Counter((each.corpus, use.line.doc) for each in self.corpora for use in each.uses)
 
     def _wording_allowed(self) -> list[CorpusUses]:
         return [each for each in self.corpora if each.shown != Shown.NOTHING]
@@ -134,7 +141,8 @@ class Chapter:
                 for collocate in each.words
             ),
         ]
-        return Concordance(self.word, self.corpora, self.by, selections)
+        by = by_text([self.estimate])
+        return Concordance(self.word, self.corpora, by, selections)
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from platform import python_version
 
+from sense_tagger.grammar.pipelines import find_pipeline
 from sense_tagger.learning.scores import Accuracy
-from sense_tagger.lines import HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
+from sense_tagger.lines import GRAMMAR_FIELDS, HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
 from sense_tagger.model.features import Features
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.model.tagger import Tagger
 from sense_tagger.report.figures import accuracy_text, count, listed
+from sense_tagger.report.share_sentences import by_text
 from sense_tagger.report.uses import CorpusUses, without_folders
 from sense_tagger.statistics.shares.evidence import Evidence
 from sense_tagger.statistics.shares.parts import Query
@@ -40,6 +42,16 @@ class Account:
     lines: CorpusUses
     # The model's, on the blind lines that it has not learned, if there are enough.
     accuracy: Accuracy | None = None
+
+    @property
+    def roles(self) -> set[Role]:
+        """How the lines that measure came to be labelled."""
+        return {self.sample.roles[line] for line in self.sample.reached}
+
+
+def parsed_fields(word: Word, query: Query) -> set[str]:
+    """The fields that the figures need a parser for. A report parses for no other reason."""
+    return query.fields & set(GRAMMAR_FIELDS) - {"form"} | ({"pos"} if word.pos else set())
 
 
 def encoder_name(features: Features) -> str:
@@ -100,6 +112,23 @@ def _material(word: Word, accounts: Sequence[Account], query: Query) -> Iterator
         yield "Lines that proved to be another word count in no share."
 
 
+def _grammar(word: Word, query: Query) -> Iterator[str]:
+    if not (fields := parsed_fields(word, query)):
+        return
+    yield f"We parsed the sentences with spaCy’s pipeline {find_pipeline(word).label}."
+    if word.pos:
+        yield (
+            f"Lines that it did not tag as {listed(word.pos, 'or')} were predicted to be another "
+            "word. They were sampled lightly rather than dropped, so that its errors in this are "
+            "corrected like the model’s."
+        )
+    if asked := sorted(fields & query.fields):
+        yield (
+            f"We took each line’s {_quoted(asked)} from its parse, and no interval allows for the "
+            "parser’s errors there."
+        )
+
+
 def _model(tagger: Tagger, where: str) -> Iterator[str]:
     head = _HEADS.get(tagger.about.get("head", ""), "a classifier")
     seed = f" (seed {tagger.about['seed']})" if "seed" in tagger.about else ""
@@ -108,7 +137,15 @@ def _model(tagger: Tagger, where: str) -> Iterator[str]:
         f"Senses{where} were predicted by the model ‘{without_folders(tagger.name)}’, {head} over "
         f"vectors from {encoder_name(tagger.settings)}."
     )
-    if tagger.name == BUNDLED:
+    if tagger.about.get("head") == "meanings":
+        fitted = listed(tagger.about.get("fitted", []))
+        steps = [f"fitted to the unlabelled lines of {fitted}"] * bool(fitted)
+        steps += [f"refined on {lines}"] * bool(tagger.trained_on)
+        yield (
+            "It was made from the senses’ meanings by a general model trained on SemCor and "
+            f"WordNet{f', and then {listed(steps)}' * bool(steps)}."
+        )
+    elif tagger.name == BUNDLED:
         yield f"It comes with sense-tagger, and was trained on {lines}{seed}."
     elif tagger.about.get("head") == "tied":
         yield (
@@ -186,8 +223,7 @@ def _labels(account: Account) -> Iterator[str]:
 
 
 def _sample(account: Account) -> Iterator[str]:
-    evidence, whole, sample = account.evidence, account.whole, account.sample
-    lines, roles = whole.lines, {sample.roles[line] for line in sample.reached}
+    evidence, whole, lines = account.evidence, account.whole, account.whole.lines
     drawn = {
         Role.BLIND: f"drawn at random (seed {evidence.seed}) and labelled blind, that is, without "
         "sight of any prediction",
@@ -195,7 +231,7 @@ def _sample(account: Account) -> Iterator[str]:
         Role.REST: "sent in random order with the model’s answer shown",
     }
     if lines.blind:
-        how = ", or ".join(text for role, text in drawn.items() if role in roles)
+        how = ", or ".join(text for role, text in drawn.items() if role in account.roles)
         yield f"The shares rest on {count(lines.blind, 'line')} that {_were(lines.blind)} {how}."
         if whole.model:
             by = f"the predictions of ‘{without_folders(whole.model)}’"
@@ -217,7 +253,13 @@ def _sample(account: Account) -> Iterator[str]:
         yield "The lines are themselves a sample, so the intervals are for what it was drawn from."
 
 
-def _analysis(found: WordEstimate, compared: bool) -> Iterator[str]:
+def _analysis(found: WordEstimate, query: Query, compared: bool) -> Iterator[str]:
+    if periods := [part.period for part in found.parts if part.period]:
+        years = periods[0].last - periods[0].first + 1
+        how = f"into periods of {years} years" if years > 1 else "by year"
+        yield f"We divided the lines {how}."
+    elif by := by_text([found]):
+        yield f"We divided the lines by {'document' if by == 'doc' else by}."
     if any(part.lines.blind for part in found.parts):
         yield (
             "We estimated each share by counting the lines of each stratum at the rate found among "
@@ -236,6 +278,18 @@ def _analysis(found: WordEstimate, compared: bool) -> Iterator[str]:
             "These intervals allow for the sampling of lines, but not for mistaken labels or for "
             "the choice of documents."
         )
+    if found.trends:
+        yield (
+            "The trend is the least-squares slope of a group’s share on the year, over all the "
+            "dated lines, corrected by the labels as the shares are."
+        )
+    if query.over_documents:
+        yield (
+            "To speak of other documents like these, we used a jackknife t interval, leaving out "
+            "one document at a time."
+        )
+    elif found.trends:
+        yield "It describes these texts, and not others of their periods."
 
 
 def _software(seed: int) -> Iterator[str]:
@@ -256,9 +310,9 @@ def describe_methods(
 ) -> list[str]:
     """`compared` is whether the report gives a difference that involves this word."""
     paragraphs = [
-        _material(word, accounts, query),
+        (*_material(word, accounts, query), *_grammar(word, query)),
         _models(accounts),
         *((*_labels(each), *_sample(each)) for each in accounts),
-        (*_analysis(found, compared), *_software(seed)),
+        (*_analysis(found, query, compared), *_software(seed)),
     ]
     return list(filter(None, map(" ".join, paragraphs)))

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -15,12 +16,22 @@ from sense_tagger.report import collocates, content, figures, share_tables
 from sense_tagger.report.maps.marks import PLAIN, Finish
 from sense_tagger.report.maps.page_data import map_data
 from sense_tagger.report.maps.projection import WordMap
-from sense_tagger.report.uses import Level, Shown, without_folders
+from sense_tagger.report.page_chart import chart_files, inline_chart
+from sense_tagger.report.page_shares import chapter_families
+from sense_tagger.report.share_sentences import Words, conditions
+from sense_tagger.report.uses import Level, Shown
 from sense_tagger.tables.table import write_table
 from sense_tagger.words import DATA
 
 PAGE_SUFFIXES = (".html", ".htm")
 _FILES = DATA / "report"
+_MEDIA_TYPES = {
+    ".csv": "text/csv;charset=utf-8",
+    ".tex": "application/x-tex;charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".pdf": "application/pdf",
+    ".png": "image/png",
+}
 _MAP_SCRIPTS = ("elements.js", "history.js", "map.js")
 _REPORT_SCRIPTS = (*_MAP_SCRIPTS, "search.js", "concordance.js")
 
@@ -34,13 +45,18 @@ def _stacked(figure: str) -> Markup:
 def _linked(figure: object, address: str | None) -> Markup:
     """A figure that leads to its lines, where the page has them."""
     link = '<a class="to-lines" href="{1}">{0}</a>'
-    return Markup(link if address and figure != figures.NO_FIGURE else "{0}").format(
+    return Markup(link if address and figure not in ("", figures.NO_FIGURE) else "{0}").format(
         figure, address
     )
 
 
-def _download(text: str, kind: str) -> str:
-    return f"data:{kind};charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
+def _curly(sentence: str) -> str:
+    """The console's straight quotation marks, as a page has them."""
+    return re.sub(r"(?<!\S)'", "‘", sentence).replace("'", "’")
+
+
+def _download(file: bytes, suffix: str) -> str:
+    return f"data:{_MEDIA_TYPES[suffix]};base64,{base64.b64encode(file).decode()}"
 
 
 @cache
@@ -58,17 +74,19 @@ def _templates() -> Environment:
         "percent": figures.percent,
         "counted": figures.count,
         "listed": figures.listed,
-        "without_folders": without_folders,
         "limits": figures.with_limits,
         "accuracy": figures.accuracy_text,
         "share": figures.share_text,
-        "rate": figures.rate_text,
-        "basis": share_tables.basis_text,
+        "curly": _curly,
+        "quoted": "‘{}’".format,
         "stacked": _stacked,
         "linked": _linked,
     }
     templates.globals |= {
         "map_data": map_data,
+        "conditions": conditions,
+        "inline_chart": inline_chart,
+        "chart_downloads": _chart_downloads,
         "Shown": Shown,
         "PLAIN": PLAIN,
         "SOLID": Finish("", 4.2, True, False, 1),
@@ -100,14 +118,26 @@ def write_map_page(path: Path, maps: Sequence[WordMap], level: Level) -> None:
     _write(path, "map_page.html", _MAP_SCRIPTS, title=f"Map of {names}", maps=maps, level=level)
 
 
-def write_report(path: Path, found: content.Content) -> None:
-    estimates = [chapter.estimate for chapter in found.chapters]
+def _table_downloads(words: Words) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "shares.csv"
-        write_table(file, share_tables.COLUMNS, share_tables.share_rows(estimates))
-        csv = file.read_text(encoding="utf-8")
-    downloads = {
-        "csv": _download(csv, "text/csv"),
-        "latex": _download(share_tables.share_latex(estimates), "application/x-tex"),
-    }
-    _write(path, "report.html", _REPORT_SCRIPTS, **vars(found), downloads=downloads)
+        write_table(file, share_tables.COLUMNS, share_tables.share_rows(words))
+        csv = file.read_bytes()
+    latex = share_tables.share_latex(words).encode()
+    return {"csv": _download(csv, ".csv"), "latex": _download(latex, ".tex")}
+
+
+def _chart_downloads(words: Words) -> dict[str, str]:
+    return {kind[1:].upper(): _download(file, kind) for kind, file in chart_files(words).items()}
+
+
+def write_report(path: Path, found: content.Content) -> None:
+    _write(
+        path,
+        "report.html",
+        _REPORT_SCRIPTS,
+        **vars(found),
+        families=chapter_families(found.chapters),
+        links={chapter.word.name: chapter.concordance.link for chapter in found.chapters},
+        table_downloads=_table_downloads,
+    )

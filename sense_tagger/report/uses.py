@@ -82,7 +82,9 @@ class CorpusUses:
     # The ids of the blind lines, and of those whose wording the model has learned.
     blind: Collection[str] = ()
     learned: Collection[str] = ()
-    # By the name of its filter and then by line id, what else the lines can be chosen by.
+    # By line id, the label of its part, where the corpus is divided. In the order of the parts.
+    parts: Mapping[str, str] = field(default_factory=dict)
+    # By name and then by line id, the lines' own fields, such as their construction.
     fields: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 

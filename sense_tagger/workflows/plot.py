@@ -10,6 +10,7 @@ from sense_tagger.learning.methods import choose_method
 from sense_tagger.loop.models import model_for
 from sense_tagger.model.device import using_device
 from sense_tagger.model.tagger import encoder_of
+from sense_tagger.report.figures import PICTURE_SUFFIXES
 from sense_tagger.report.maps import picture
 from sense_tagger.report.maps.projection import (
     UNLABELLED_POINTS,
@@ -76,7 +77,7 @@ def plot(
     A page holds no licensed lines unless `text` is True, and no lines at all if it is False.
     """
     path = Path(output)
-    is_page = check_suffix(path, (*picture.SUFFIXES, *PAGE_SUFFIXES)) in PAGE_SUFFIXES
+    is_page = check_suffix(path, (*PICTURE_SUFFIXES, *PAGE_SUFFIXES)) in PAGE_SUFFIXES
     check_level(by)
     method, maps = choose_method(preset), []
     with using_device(device), open_workspace(workspace) as store:

@@ -1,5 +1,6 @@
 """`report`: one page of findings, to send to a co-author."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,18 +12,19 @@ from sense_tagger.lines import MODEL
 from sense_tagger.loop.evidence import Gathered, evidence_of, gather_evidence
 from sense_tagger.model.device import using_device
 from sense_tagger.model.features import Features
+from sense_tagger.model.grammar import describe
 from sense_tagger.model.tagger import encoder_of
 from sense_tagger.report.checks import run_checks
-from sense_tagger.report.concordance import filter_for
 from sense_tagger.report.content import Chapter, Content, Makeup, document_facts
 from sense_tagger.report.figures import (
     listed,
 )
 from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, map_word, sample_lines
-from sense_tagger.report.methods import Account, describe_methods
+from sense_tagger.report.methods import Account, describe_methods, parsed_fields
 from sense_tagger.report.page import PAGE_SUFFIXES, write_report
 from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
 from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, cite, read_uses, without_folders
+from sense_tagger.statistics.shares.comparisons import between_words
 from sense_tagger.statistics.shares.evidence import Standing
 from sense_tagger.statistics.shares.findings import estimate_words
 from sense_tagger.statistics.shares.parts import Part, Query, choose, fields_elsewhere
@@ -31,6 +33,7 @@ from sense_tagger.statistics.shares.records import WordEstimate
 from sense_tagger.tables.table import check_suffix, write_table
 from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus, known_corpora
+from sense_tagger.workspace.draws import Role
 from sense_tagger.workspace.index import corpus_size, read_summaries
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusNames, WordNames, check_outside
@@ -55,7 +58,7 @@ def _makeup(workspace: Workspace, corpus: Corpus, text: bool | None) -> Makeup:
     size, documents = corpus_size(workspace, corpus), read_summaries(workspace, corpus)
     citations = cite(documents)
     by_length = sorted(documents.values(), key=lambda each: -each.words) if size.words else []
-    longest = [(citations[each.key], each.words) for each in by_length[:_DOCUMENTS_LISTED]]
+    longest = [(x.key, citations[x.key], x.words) for x in by_length[:_DOCUMENTS_LISTED]]
     shown, facts = Shown.choose(size.licensed, text), document_facts(documents.values())
     return Makeup(
         corpus.name, corpus.is_sample, shown, size.words, size.documents, size.lines, facts, longest
@@ -78,21 +81,27 @@ def _uses(gathered: Gathered, parts: Sequence[Part], query: Query, text: bool | 
     chosen = {row.id for row in parts[0].rows}
     lines = [line for line in dataset.lines() if line.id in chosen]
     group_of = questions_for(dataset.word, query.regroup).groups[0].class_of
-    fields = {}
-    if query.by and (name := filter_for(query.by)) != "document":
-        values = ((part, without_folders(part.value or "")) for part in parts[1:])
-        fields[name] = {row.id: value for part, value in values for row in part.rows}
+    uses, fields = read_uses(dataset, lines, tagger, text, group_of), defaultdict[str, dict](dict)
+    if uses.shown == Shown.LINES:
+        described = describe(dataset.word, lines, parsed_fields(dataset.word, query))
+        for line, own in zip(lines, described, strict=True):
+            for name, value in own.items():
+                fields[name][line.id] = value
+    fields["year"] = {line: str(year) for line, year in parts[0].years.items()}
+    labels = ((part, without_folders(part.label or "")) for part in parts[1:])
     return replace(
-        read_uses(dataset, lines, tagger, text, group_of),
+        uses,
         blind={row.id for row in parts[0].rows if row.standing == Standing.BLIND},
         learned={line.id for line in lines if tagger and tagger.has_learned(line)},
-        fields=fields,
+        parts={row.id: label for part, label in labels for row in part.rows},
+        fields=dict(fields),
     )
 
 
 def _chapter(
     gathered: Sequence[Gathered],
     found: WordEstimate,
+    compared: bool,
     query: Query,
     text: bool | None,
     method: Method,
@@ -117,8 +126,8 @@ def _chapter(
         uses,
         _map(word, uses, encoder, method),
         checks,
-        describe_methods(word, accounts, found, query, bool(found.differences), method.seed),
-        query.by,
+        describe_methods(word, accounts, found, query, compared, method.seed),
+        any(Role.REST in each.roles for each in accounts),
     )
 
 
@@ -132,6 +141,7 @@ def report(
     regroup: Mapping[str, str] | Sequence[str] | str | None = None,
     notes: bool | None = None,
     over_documents: bool | None = None,
+    group: str | None = None,
     text: bool | None = None,
     title: str | None = None,
     csv: str | Path | None = None,
@@ -146,7 +156,7 @@ def report(
         if path is not None:
             check_suffix(Path(path), suffixes)
     query = Query().changed(
-        by=by, where=where, regroup=regroup, notes=notes, over_documents=over_documents
+        by=by, where=where, regroup=regroup, notes=notes, over_documents=over_documents, group=group
     )
     method = Method(seed=seed)
     with using_device(device), open_workspace(workspace) as store:
@@ -157,8 +167,10 @@ def report(
         named = [known_corpora(store)[name] for name in names]
         check_outside(named, output, csv, latex)
         makeups = [_makeup(store, corpus, text) for corpus in named]
+        compared = {name for each in between_words(found) for name in (each.first, each.second)}
+        compared |= {each.word for each in found if each.differences}
         chapters = [
-            _chapter(own, estimates[name], query, text, method)
+            _chapter(own, estimates[name], name in compared, query, text, method)
             for own in gathered
             if (name := own[0].dataset.word.name) in estimates
         ]

@@ -31,7 +31,7 @@ function restore() {
 addEventListener("DOMContentLoaded", restore);
 addEventListener("popstate", restore);
 addEventListener("click", (event) => {
-  const link = event.target.closest("a.to-lines");
+  const link = event.target.closest('a[href^="#word="]');
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   history.pushState(null, "", link.getAttribute("href"));

@@ -13,27 +13,15 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.path import Path as Outline
 
+from sense_tagger.report.drawing import STYLE, save_figure
 from sense_tagger.report.maps.marks import INK, PLAIN, Finish, Mark, finishes_for, marks_for
 from sense_tagger.report.maps.projection import Panel, WordMap
 from sense_tagger.report.uses import Level
 
-SUFFIXES = (".png", ".svg", ".pdf")
 _MOST_ACROSS = 3
 # In inches.
 _PANEL, _LEGEND, _CAPTION, _LEGEND_ROW = 4.0, 2.2, 0.5, 0.19
 _POINTS_A_PIXEL = 0.65
-_STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    # A name with two dollar signs is no formula.
-    "text.parse_math": False,
-    # The same map gives the same file, with text that can be edited and that journals accept.
-    "svg.hashsalt": "sense-tagger",
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-}
-_UNDATED: dict[str, dict] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
 def _look(mark: Mark, finish: Finish, scale: float = 1.0) -> dict[str, Any]:
@@ -102,9 +90,9 @@ def draw_maps(path: Path, maps: Sequence[WordMap], level: Level) -> None:
         for each in maps
     ]
     width = _PANEL * max(_grid(each)[1] for each in maps) + _LEGEND
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure((width, sum(heights)), layout="constrained")
         parts = figure.subfigures(len(maps), height_ratios=heights, squeeze=False)
         for part, found in zip(parts.flat, maps, strict=True):
             _draw_word(part, found, level)
-        figure.savefig(path, dpi=300, metadata=_UNDATED.get(path.suffix.lower()))
+        save_figure(figure, path)
