@@ -5,7 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import pytest
@@ -161,7 +161,9 @@ def test_model_labelled_training_labels_are_not_counted(study):
     others = [line for line in study.lines.values() if line.id not in blind]
     labels = [Label(line, frozenset(["eyes"]), "llm", MODEL_LABELLED) for line in others]
     add_labels(study.space, "essays", labels)
-    assert study.whole() == before
+    after = study.whole()
+    assert replace(after, language_models=[]) == before
+    assert [each.use for each in after.language_models] == ["partial"]
 
 
 def test_parts_are_corrected_within_themselves(study):

@@ -11,6 +11,8 @@ from sense_tagger.cli import options
 from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import command, emit, print_table
 from sense_tagger.hints import aim_options, quoted
+from sense_tagger.lines import MODEL_LABELLED
+from sense_tagger.report import language_model_text
 from sense_tagger.report.figures import count, listed, percent, with_limits
 
 if TYPE_CHECKING:
@@ -40,11 +42,12 @@ def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iter
     if lines.labelled_later and part.basis != "model":
         later = count(lines.labelled_later, "other label")
         yield f"{later} came after the draw. They train the model, and change no share."
-    if lines.model_labelled:
-        yield f"For {count(lines.model_labelled, 'line')}, the prediction is model-labelled."
+    for check in part.language_models:
+        yield from language_model_text.remarks(check)
     if part.basis == "estimate" and part.is_sample:
         yield "These lines are taken as a random sample, so the interval is for their source."
-    if part.basis != "model" and part.model and first.model_share is not None:
+    is_ours = part.model not in (None, MODEL_LABELLED)
+    if part.basis != "model" and is_ours and first.model_share is not None:
         yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
     if first.unsure_range:
         yield (

@@ -8,14 +8,15 @@ import numpy as np
 
 from sense_tagger.annotation.importing.declared import not_random
 from sense_tagger.lines import Line, digest
+from sense_tagger.loop.model_labels import ModelLabels
 from sense_tagger.loop.models import model_for
-from sense_tagger.loop.predictions import correctable, model_labelled_answers, predict
+from sense_tagger.loop.predictions import coded_groups, correctable_predictions, is_ruled_out
 from sense_tagger.model.tagger import Tagger
-from sense_tagger.statistics.plan import density, stratify, take, top_up
+from sense_tagger.statistics.plan import density, stratify, take, top_up, with_second_opinion
 from sense_tagger.statistics.randomness import most_uneven
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import add_draw, source_documents
-from sense_tagger.workspace.draws import Draw, Role, empty_frame
+from sense_tagger.workspace.draws import NONE, Draw, Role, empty_frame
 from sense_tagger.workspace.models import taught_wordings
 from sense_tagger.workspace.sample import Sample
 
@@ -36,6 +37,22 @@ class Drawn(NamedTuple):
     frame: np.ndarray
 
 
+class _Outlook(NamedTuple):
+    """By line, what the plan goes by."""
+
+    groups: np.ndarray
+    confidence: np.ndarray
+    ruled_out: np.ndarray
+    coded: np.ndarray
+
+    def strata(self, rows: np.ndarray) -> np.ndarray:
+        alike = self.ruled_out | self.coded
+        return stratify(self.groups[rows], self.confidence[rows], alike[rows])
+
+    def density(self, rows: np.ndarray, strata: np.ndarray) -> np.ndarray:
+        return density(strata, self.confidence[rows], self.ruled_out[rows])
+
+
 def generator_for(sample: Sample, purpose: str) -> np.random.Generator:
     """Seeded by the corpus's secret seed, and anew for each draw."""
     dataset = sample.dataset
@@ -50,16 +67,25 @@ def _predicted(
     lines: Mapping[str, Line],
     ids: Sequence[str],
     tagger: Tagger | None,
-) -> tuple[Draw, tuple[np.ndarray, np.ndarray] | None]:
-    """Put the model's predictions in a draw and its frame. Also gives groups and confidence."""
-    taught = taught_wordings(tagger) if tagger else ()
-    draw = replace(draw, learned=[line for line in ids if lines[line].wording in taught])
-    if not (tagger := correctable(tagger, sample, list(lines))):
+) -> tuple[Draw, _Outlook | None]:
+    """Put the predictions in a draw and its frame. Also gives what they say of each line."""
+    word, taught = sample.dataset.word, taught_wordings(tagger) if tagger else ()
+    coded = (labels := ModelLabels(sample, list(lines))).predictions()
+    ours = correctable_predictions(tagger, sample, [lines[x] for x in ids], list(lines), coded)
+    senses = sorted(set(filter(None, ours.senses)))
+    places = {name: place for place, name in enumerate(senses)}
+    frame["predicted"] = [places.get(name or "", NONE) for name in ours.senses]
+    frame["confidence"] = np.round(255 * ours.confidence) * (ours.groups != NONE)
+    learned = [line for line in ids if lines[line].wording in taught]
+    draw = replace(
+        draw, model=ours.model, senses=senses, learned=learned, model_labelled=labels.to_store(ids)
+    )
+    if not (senses or coded):
         return draw, None
-    names, groups, confidence = predict(tagger, [lines[line] for line in ids])
-    senses, frame["predicted"] = np.unique(names, return_inverse=True)
-    frame["confidence"] = np.round(255 * confidence)
-    return replace(draw, model=tagger.name, senses=senses.tolist()), (groups, confidence)
+    theirs = coded_groups(word, coded, ids, ours.groups)
+    out = is_ruled_out(word, ours.groups) & ((theirs == NONE) | (theirs == ours.groups))
+    pairs, confidence = with_second_opinion(theirs, ours.groups, ours.confidence)
+    return draw, _Outlook(pairs, confidence, out, theirs != NONE)
 
 
 def draw_lines(
@@ -91,14 +117,14 @@ def draw_lines(
     ]
     held = {*sample.roles, *counted}
     free = np.array([line not in held for line in ids])
-    draw, strata_by = _predicted(replace(draw, counted=counted), frame, sample, lines, ids, tagger)
-    groups, confidence = strata_by or (np.zeros(len(ids), int), np.full(len(ids), 0.5))
+    draw, outlook = _predicted(replace(draw, counted=counted), frame, sample, lines, ids, tagger)
     taken, ends = [], np.cumsum([len(part) for part in parts])
     for (size, _), rows in zip(requests, np.split(np.arange(len(ids)), ends[:-1]), strict=True):
         if not len(rows):
             continue
-        strata = stratify(groups[rows], confidence[rows]) if strata_by else groups[rows]
-        chances = top_up(density(strata, confidence[rows]), so_far[rows], free[rows], size)
+        strata = outlook.strata(rows) if outlook else np.zeros(len(rows), int)
+        wanted = outlook.density(rows, strata) if outlook else np.full(len(rows), 0.5)
+        chances = top_up(wanted, so_far[rows], free[rows], size)
         frame["chance"][rows], frame["stratum"][rows] = chances, frame["stratum"].max() + 1 + strata
         taken += rows[take(chances * free[rows], strata, random)].tolist()
     return Drawn(replace(draw, taken=[ids[row] for row in random.permutation(taken)]), ids, frame)
@@ -112,12 +138,12 @@ def keep_predictions(dataset: Dataset, tagger: Tagger | None) -> None:
     design = sample.design(ids)
     known = zip(ids, design.chance, design.predicted, strict=True)
     lacking = [line for line, chance, predicted in known if chance and not predicted]
-    if not lacking or source_documents(dataset) or model_labelled_answers(sample, ids):
+    if not lacking or source_documents(dataset):
         return
     lines, frame = {line.id: line for line in dataset.lines()}, empty_frame(len(lacking))
-    draw, strata_by = _predicted(Draw(Role.BLIND), frame, sample, lines, lacking, tagger)
-    if strata_by:
-        frame["stratum"] = stratify(*strata_by)
+    draw, outlook = _predicted(Draw(Role.BLIND), frame, sample, lines, lacking, tagger)
+    if outlook and draw.model:
+        frame["stratum"] = outlook.strata(np.arange(len(lacking)))
         add_draw(dataset, draw, lacking, frame)
 
 

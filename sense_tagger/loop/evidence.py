@@ -1,16 +1,16 @@
 """Gather what an estimate rests on: the draws, people's answers, and predictions."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.lines import MODEL_LABELLED, Line
+from sense_tagger.lines import GRAMMAR_FIELDS, Line
+from sense_tagger.loop.forecast import forecast
 from sense_tagger.loop.models import model_for
-from sense_tagger.loop.predictions import correctable, model_labelled_answers, predict
+from sense_tagger.model.grammar import describe
 from sense_tagger.model.tagger import Tagger
-from sense_tagger.statistics.plan import stratify
 from sense_tagger.statistics.shares.evidence import (
     Answer,
     DocumentFacts,
@@ -18,18 +18,16 @@ from sense_tagger.statistics.shares.evidence import (
     LineFacts,
     WordEvidence,
 )
+from sense_tagger.tables.table import column_key
 from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import source_documents
 from sense_tagger.workspace.index import corpus_size, read_cells, read_summaries
-from sense_tagger.workspace.labels import Labelling, decisions
+from sense_tagger.workspace.labels import decisions
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
-from sense_tagger.workspace.sample import Design, Sample, is_a_sample
+from sense_tagger.workspace.sample import Sample, is_a_sample
 from sense_tagger.workspace.store import Workspace
-
-# What a model-labelled label is taken to be worth, for the advice on how many lines remain.
-_LANGUAGE_MODEL_CONFIDENCE = 0.9
 
 Cells = Mapping[str, str]
 
@@ -40,13 +38,8 @@ class Gathered(NamedTuple):
     evidence: Evidence
 
 
-def _called(word: Word, name: str | None) -> Answer:
-    """A prediction names a sense or a group. With no model, any sense is possible."""
-    return Answer(word.in_order(word.senses_called.get(name or "", word.sense_names)))
-
-
-def _peoples_answers(word: Word, labelling: Labelling) -> dict[str, Answer]:
-    answers = {}
+def _peoples_answers(sample: Sample) -> dict[str, Answer]:
+    word, labelling, answers = sample.dataset.word, sample.labelling, {}
     for line in labelling.people:
         possible = [word.senses_possible(each) for each in decisions(labelling.history[line])]
         if label := labelling.in_force.get(line):
@@ -55,16 +48,6 @@ def _peoples_answers(word: Word, labelling: Labelling) -> dict[str, Answer]:
         else:
             answers[line] = Answer(word.in_order(frozenset().union(*possible)), disputed=True)
     return answers
-
-
-def _with_predictions(design: Design, tagger: Tagger, lines: Mapping[int, Line]) -> Design:
-    """`lines` are by their row. Those that no draw has stratified get strata as a draw's would."""
-    rows, found = list(lines), predict(tagger, list(lines.values()))
-    strata = design.stratum.max() + 1 + stratify(found.groups, found.confidence)
-    own = design.stratum[rows]
-    design.stratum[rows] = own + (own == 0) * strata
-    design.predicted[rows], design.confidence[rows] = found.senses, found.confidence
-    return design
 
 
 def _quotes(cell: str, line: Line) -> bool:
@@ -90,70 +73,90 @@ def _documents(dataset: Dataset) -> dict[str, DocumentFacts]:
     }
 
 
+def _with_grammar(
+    evidence: Evidence, word: Word, lines: Sequence[Line], fields: Collection[str]
+) -> Evidence:
+    """A corpus's own field, such as a table's column POS, goes before ours of that name."""
+    described = (*(each.meta for each in evidence.documents.values()), *evidence.cells.values())
+    own = {column_key(x) for x in {name for each in described for name in each if each[name]}}
+    if not (needed := [name for name in GRAMMAR_FIELDS if name in fields and name not in own]):
+        return evidence
+    if len(lines) < len(evidence.rows):
+        raise SenseTaggerError(
+            f"{evidence.corpus} has the text of its labelled lines only, so the others have no "
+            f"{needed[0]}; give it its files with `corpus add`."
+        )
+    cells = {
+        line.id: {name: found.get(name, "") for name in needed}
+        | {**evidence.cells.get(line.id, {})}
+        for line, found in zip(lines, describe(word, lines, needed), strict=True)
+    }
+    return replace(evidence, cells=cells)
+
+
 def read_evidence(
     sample: Sample,
     corpus_lines: Iterable[Line],
     tagger: Tagger | None,
     with_cells: bool,
     overrule: bool = False,
+    fields: Collection[str] = (),
 ) -> Evidence:
     """A line has the prediction stored with its draw, else `tagger`'s, which may `overrule`.
 
-    A table's own cells are slow to read, and needed only to choose or divide lines by.
+    A table's own cells are slow to read, and needed only to choose or divide lines by. So are
+    those of the GRAMMAR_FIELDS that are among `fields`.
     """
     dataset = sample.dataset
     word, source = dataset.word, source_documents(dataset)
     lines = {line.id: line for line in corpus_lines if source.get(line.id, True)}
     docs = {key: line.doc for key, line in lines.items()} | {k: d for k, d in source.items() if d}
-    # Where only the labelled lines have their text, predictions would set them apart from the rest.
-    ids, has_every_text = list(docs), len(lines) == len(docs)
-    design, by_model = sample.design(ids), {} if overrule else model_labelled_answers(sample, ids)
-    open_rows = {
-        row: lines[key]
-        for row, key in enumerate(ids)
-        if has_every_text and key not in by_model and (overrule or not design.predicted[row])
-    }
-    model = design.model or (MODEL_LABELLED if by_model and not open_rows else None)
-    if open_rows and (tagger := correctable(tagger, sample, ids) if sample.reached else tagger):
-        design = _with_predictions(design, tagger, open_rows)
-        model = tagger.name if overrule else model or tagger.name
-    called, answers = cache(partial(_called, word)), _peoples_answers(word, sample.labelling)
-    rows = []
-    for key, chance, stratum, name, confidence in zip(
-        ids, *(each.tolist() for each in design[1:5]), strict=True
-    ):
-        if model_labelled := not name and key in by_model:
-            predicted, confidence = by_model[key], _LANGUAGE_MODEL_CONFIDENCE
-        else:
-            predicted, confidence = called(name), round(confidence, 3) if name else 0.5
-        place = (chance, stratum, confidence, key in lines and bool(lines[key].in_note))
-        standing = sample.standing(key, chance)
-        rows.append(
-            LineFacts(key, docs[key], standing, predicted, answers.get(key), *place, model_labelled)
+    found, answers = forecast(sample, list(docs), lines, tagger, overrule), _peoples_answers(sample)
+    rows = [
+        LineFacts(
+            key,
+            docs[key],
+            sample.standing(key, each.chance),
+            each.predicted,
+            answers.get(key),
+            each.chance,
+            each.stratum,
+            each.confidence,
+            key in lines and bool(lines[key].in_note),
+            each.model_labelled,
         )
+        for key, each in zip(docs, found.lines, strict=True)
+    ]
     cells = read_cells(dataset.workspace, dataset.corpus) if with_cells else {}
     guidelines = {label.guideline for label in sample.labelling.in_force.values()}
-    return Evidence(
+    evidence = Evidence(
         dataset.corpus.name,
-        model,
+        found.model,
         rows,
         dict.fromkeys(docs.values(), DocumentFacts({}, None)) | _documents(dataset),
         _own_cells(list(lines.values()), cells),
         is_a_sample(dataset),
         dataset.corpus.seed,
         tuple(sorted(guidelines - {""})),
+        codings=found.codings,
     )
+    return _with_grammar(evidence, word, list(lines.values()), fields) if fields else evidence
 
 
 def gather_evidence(
-    workspace: Workspace, corpora: CorpusNames, words: WordNames, model: ModelName, with_cells: bool
+    workspace: Workspace,
+    corpora: CorpusNames,
+    words: WordNames,
+    model: ModelName,
+    with_cells: bool,
+    fields: Collection[str] = (),
 ) -> list[list[Gathered]]:
     """For each word that has senses, each corpus that uses it."""
 
     def gather(dataset: Dataset) -> Gathered:
         tagger = model_for(dataset, model)
-        evidence = read_evidence(Sample(dataset), dataset.lines(), tagger, with_cells, bool(model))
-        return Gathered(dataset, tagger, evidence)
+        about = (Sample(dataset), dataset.lines(), tagger, with_cells, bool(model), fields)
+        return Gathered(dataset, tagger, read_evidence(*about))
 
     found = [
         list(map(gather, datasets))

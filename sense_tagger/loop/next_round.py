@@ -16,6 +16,7 @@ from sense_tagger.learning.selection import Pool, choice_probabilities, select
 from sense_tagger.lines import Line
 from sense_tagger.loop.drawing import Drawn, Request, draw_lines, generator_for
 from sense_tagger.model.features import encode
+from sense_tagger.model.grammar import ruled_out
 from sense_tagger.model.tagger import Tagger, decide, encoder_of
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import add_draw
@@ -84,6 +85,8 @@ class NextRound:
         }
         one_each = {line.wording: line for line in reversed(self.lines.values())}
         lines = [line for wording, line in one_each.items() if wording not in taken]
+        # Their part of speech decides these lines, so a model has nothing to learn from them.
+        lines = [x for x, out in zip(lines, ruled_out(self.word, lines), strict=True) if not out]
         settings = encoder_of(self.tagger, self.word)
         pool = Pool(len(lines), lambda rows: encode(settings, [lines[n] for n in rows]))
         if self.tagger:

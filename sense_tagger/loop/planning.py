@@ -43,7 +43,7 @@ class Planner:
     def __init__(self, next_round: NextRound) -> None:
         self._round, dataset, query = next_round, next_round.dataset, next_round.plan.query
         about = (next_round.sample, next_round.lines.values(), next_round.tagger)
-        evidence = read_evidence(*about, with_cells=bool(query.fields))
+        evidence = read_evidence(*about, bool(query.fields), fields=query.fields)
         parts = choose(evidence, query)[0]
         if not parts[0].rows:
             raise SenseTaggerError(f"No line of {dataset} meets these conditions; drop a --where.")
@@ -52,6 +52,8 @@ class Planner:
         self._chosen = {row.id for row in parts[0].rows} if query.where else None
         self._skipped = found.parts[0].lines.skipped
         self._lacks_text = len(evidence.rows) > len(next_round.lines)
+        coded = {line for coding in evidence.codings for line in coding.answers}
+        self._is_coded = 2 * len(coded) > len(evidence.rows)
         self._needs, roles = list[_Need](), next_round.sample.roles
         for part, estimate in list(zip(parts, found.parts, strict=True))[bool(query.by) :]:
             unlabelled = [row for row in part.rows if not row.label]
@@ -82,7 +84,9 @@ class Planner:
         """It asks nothing of blind labels, which must have no say in what a model learns."""
         upcoming, tagger = self._round, self._round.tagger
         if (
-            upcoming.plan.margin >= _TOO_WIDE_TO_TRAIN_FOR
+            # A model that learns a language model's labels has no part in the sample.
+            self._is_coded
+            or upcoming.plan.margin >= _TOO_WIDE_TO_TRAIN_FOR
             or len(upcoming.waiting - upcoming.sample.measuring) >= UNCERTAIN_LINES / 2
         ):
             return 0

@@ -1,17 +1,19 @@
 """The predictions that a sample is stratified by, from a model that the sample may correct."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sense_tagger.lines import MODEL_LABELLED, Line, wording_of
+from sense_tagger.lines import Line, wording_of
+from sense_tagger.model.grammar import RULED_OUT, ruled_out
 from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import log
 from sense_tagger.statistics.intervals import clearly_commoner
 from sense_tagger.statistics.shares.evidence import Answer
+from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.dataset import datasets_of
-from sense_tagger.workspace.draws import Role
+from sense_tagger.workspace.draws import NONE, Role
 from sense_tagger.workspace.labels import read_labels
 from sense_tagger.workspace.models import bundled_tagger, taught_wordings
 from sense_tagger.workspace.sample import Sample
@@ -21,33 +23,42 @@ _MOST_LEARNED = 0.05
 
 
 class Predictions(NamedTuple):
-    senses: list[str]
-    # The predicted group's place among the word's groups, and its probability.
+    # None where a line has no prediction.
+    senses: list[str | None]
+    # The predicted group's place among the word's groups, or NONE; and its probability.
     groups: np.ndarray
     confidence: np.ndarray
+    model: str | None
 
 
-def predict(tagger: Tagger, lines: Sequence[Line]) -> Predictions:
+def group_places(word: Word, groups: Iterable[str | None]) -> np.ndarray:
+    places = {group: place for place, group in enumerate(word.groups)}
+    return np.array([places.get(group or "", NONE) for group in groups], int)
+
+
+def predict(word: Word, tagger: Tagger | None, lines: Sequence[Line]) -> Predictions:
+    """With no model, only the lines of another part of speech have a prediction."""
+    if not tagger:
+        out = ruled_out(word, lines)
+        names = [OTHER_WORD if each else None for each in out]
+        return Predictions(names, group_places(word, names), np.where(out, RULED_OUT, 0.5), None)
     probabilities = tagger.probabilities(lines)
     by_group = group_probabilities(tagger.word, probabilities).clip(max=1)
-    senses = [answer.sense for answer in decide(tagger.word, probabilities)]
-    return Predictions(senses, by_group.argmax(axis=1), by_group.max(axis=1))
+    senses: list[str | None] = [answer.sense for answer in decide(tagger.word, probabilities)]
+    return Predictions(senses, by_group.argmax(axis=1), by_group.max(axis=1), tagger.name)
 
 
-def model_labelled_answers(sample: Sample, lines: Sequence[str]) -> dict[str, Answer]:
-    """Model-labelled labels, as predictions.
+def is_ruled_out(word: Word, groups: np.ndarray) -> np.ndarray:
+    return np.isin(groups, [n for n, g in enumerate(word.groups) if word.pos and g == OTHER_WORD])
 
-    Beside blind lines they serve only if every line has one, since those that have may be the
-    blind lines themselves.
-    """
-    word = sample.dataset.word
-    answers = {
-        line: Answer(word.in_order(label.senses), label.group)
-        for line, history in sample.labelling.history.items()
-        for label in history
-        if label.origin == MODEL_LABELLED
-    }
-    return answers if not sample.reached or all(line in answers for line in lines) else {}
+
+def coded_groups(
+    word: Word, coded: Mapping[str, tuple[Answer, str]], lines: Sequence[str], ours: np.ndarray
+) -> np.ndarray:
+    """A language model that never says other-word was not asked about parts of speech."""
+    groups = group_places(word, (coded[line][1] if line in coded else None for line in lines))
+    was_asked = any(group == OTHER_WORD for _, group in coded.values())
+    return groups if was_asked else np.where(is_ruled_out(word, ours), NONE, groups)
 
 
 def _share(lines: Sequence[str], wordings: frozenset[str]) -> float:
@@ -80,17 +91,40 @@ def _knows_the_sample(tagger: Tagger, sample: Sample, lines: Sequence[str]) -> b
     return clearly_commoner(declared, list(known.values()))
 
 
-def correctable(tagger: Tagger | None, sample: Sample, lines: Sequence[str]) -> Tagger | None:
+def _correctable(tagger: Tagger | None, sample: Sample, lines: Sequence[str]) -> Tagger | None:
     """The model, unless it has learned lines that measure; then the bundled one, or none."""
     if not tagger or not _knows_the_sample(tagger, sample, lines):
         return tagger
-    dataset = sample.dataset
-    bundled = bundled_tagger(dataset.workspace, dataset.word)
-    found = None if not bundled or _knows_the_sample(bundled, sample, lines) else bundled
-    log.info(
-        "The model %s has learned lines that the sample of %s must speak for, so it has no part in "
-        "that sample.",
-        tagger.name,
-        dataset,
-    )
-    return found
+    bundled = bundled_tagger(sample.dataset.workspace, sample.dataset.word)
+    return None if not bundled or _knows_the_sample(bundled, sample, lines) else bundled
+
+
+def correctable_predictions(
+    tagger: Tagger | None,
+    sample: Sample,
+    lines: Sequence[Line],
+    every_line: Sequence[str],
+    coded: Collection[str],
+) -> Predictions:
+    """For `lines`, by a model that the sample of `every_line` may correct.
+
+    One that has learned the `coded` lines' model-labelled labels is no second opinion on those,
+    but still serves for the others.
+    """
+    word, others = sample.dataset.word, [line for line in every_line if line not in coded]
+    for_others = _correctable(tagger, sample, others)
+    for_coded = _correctable(tagger, sample, every_line) if coded else for_others
+    if tagger and for_others is not tagger:
+        log.info(
+            "The model %s has learned lines that the sample of %s must speak for, so it has no "
+            "part in that sample.",
+            tagger.name,
+            sample.dataset,
+        )
+    senses, model = np.full(len(lines), None), None
+    groups, confidence = np.zeros(len(lines), int), np.zeros(len(lines))
+    for own, is_coded in ((for_coded, True), (for_others, False)):
+        if rows := [n for n, line in enumerate(lines) if (line.id in coded) == is_coded]:
+            found = predict(word, own, [lines[row] for row in rows])
+            senses[rows], groups[rows], confidence[rows], model = found
+    return Predictions(senses.tolist(), groups, confidence, model)

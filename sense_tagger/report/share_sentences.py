@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from sense_tagger.report import language_model_text
 from sense_tagger.report.figures import count, listed, points_text, share_text
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.intervals import Interval
@@ -157,7 +158,10 @@ def _of_family(family: Words) -> Iterator[str]:
         return (before if len(family) > 1 else " in " * bool(before and names)) + " in ".join(names)
 
     if len(wholes) <= _MOST_SAID:
-        yield from (_share(word, part, group) for word, part in wholes)
+        for word, part in wholes:
+            yield _share(word, part, group)
+            for check in part.language_models[:_MOST_SAID]:
+                yield from language_model_text.findings(check, group)
     else:
         named = [(name(word.word, part.corpus), part) for word, part in wholes]
         yield from _range(f"Of {subject(family)}", named, group)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sense_tagger.corpus.metadata import printable
 from sense_tagger.report.figures import NO_FIGURE, count
+from sense_tagger.report.language_model_text import name_of
 from sense_tagger.report.share_sentences import (
     Words,
     conditions,
@@ -90,11 +91,26 @@ def _shares(word: WordEstimate, part: PartEstimate) -> Iterator[dict[str, object
             yield about | {"level": level, "name": each.name} | figures
 
 
+def _language_models(word: WordEstimate, part: PartEstimate) -> Iterator[dict[str, object]]:
+    for check in part.language_models:
+        about = _about(word, part, f"The labels are those of {name_of(check)}.")
+        figures = [
+            *(("count", group, Interval(share)) for group, share in check.counts.items()),
+            *(("bias", group, bias) for group, bias in check.bias.items()),
+            *(("accuracy", None, check.accuracy), ("kappa", None, check.kappa)),
+        ]
+        for kind, name, found in figures:
+            if found:
+                level = {"level": f"model-labelled {kind}", "name": name, "lines": check.lines}
+                yield about | level | _limits(found, "share", "low", "high")
+
+
 def _records(words: Words) -> Iterator[dict[str, object]]:
     places = {(word.word, part.name): (word, part) for word in words for part in word.parts}
     for word in words:
         for part in word.parts:
             yield from _shares(word, part)
+            yield from _language_models(word, part)
         for trend in word.trends:
             scope = f"The trend is {trend_scope(trend)}."
             about = _about(*places[word.word, trend.corpus], scope) | {"lines": trend.lines}

@@ -7,7 +7,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sense_tagger.report.figures import NO_FIGURE, count, listed, points_text, rate_text, share_text
+from sense_tagger.report.figures import (
+    NO_FIGURE,
+    count,
+    listed,
+    percent,
+    points_text,
+    rate_text,
+    share_text,
+    with_limits,
+)
+from sense_tagger.report.language_model_text import kappa_text, name_of
 from sense_tagger.report.share_sentences import Words, by_text, corpus_names, trend_scope
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.shares.comparisons import between_words, telling_groups
@@ -251,6 +261,26 @@ def word_difference_table(words: Words) -> TextTable:
     return text_table(_in_points(groups, " between words"), rows, _difference_notes(shown) + notes)
 
 
+def language_model_table(words: Words) -> TextTable:
+    by, groups = by_text(words), telling_groups(words)
+    rows: list[Row] = []
+    for word, part in [(each, part) for each in words for part in each.parts]:
+        for check in (each for each in part.language_models if each.checked):
+            names = [*_place(words, word.word, part.corpus), ("model", name_of(check))]
+            names.append((by, (part.label or "all") if by else None))
+            about = [("accuracy", with_limits(check.accuracy)), ("kappa", kappa_text(check))]
+            about.append(("checked", f"{check.checked:,}"))
+            for group in [each for each in groups if each in check.counts] or groups[:1]:
+                named = ("group", group if group in check.counts else None)
+                figures = [("its count", percent(check.counts.get(group)))]
+                figures.append(("bias", points_text(check.bias.get(group))))
+                behind = Behind(word.word, part, group)
+                rows.append(Row([*names, named], [*figures, *about], (behind,)))
+                names, about = [(x, "") for x, _ in names], [(x, "") for x, _ in about]
+    notes = ["Bias is its count less the corrected share, in points."]
+    return text_table("Model-labelled labels against people's", rows, notes)
+
+
 def comparison_tables(words: Words) -> list[TextTable]:
-    tables = (trend_table(words), word_difference_table(words), difference_table(words))
-    return [table for table in tables if table.rows]
+    tables = (trend_table, word_difference_table, difference_table, language_model_table)
+    return [table for make in tables if (table := make(words)).rows]

@@ -151,7 +151,8 @@ def estimate(
         found = replace(_estimate(evidence, query), frozen=True)
     else:
         with using_device(device), open_workspace(workspace) as store:
-            gathered = gather_evidence(store, corpora, words, model, bool(query.fields or snapshot))
+            with_cells = bool(query.fields or snapshot)
+            gathered = gather_evidence(store, corpora, words, model, with_cells, query.fields)
             evidence = evidence_of(gathered)
             datasets = [each.dataset for own in gathered for each in own]
             check_outside((dataset.corpus for dataset in datasets), *outputs)

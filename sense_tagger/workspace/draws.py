@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 FRAME_ROW = [("chance", "<f4"), ("stratum", "<i4"), ("predicted", "<i2"), ("confidence", "u1")]
 # The stratum of a line that the draw could not reach, and the prediction where there was no model.
 NONE = -1
-_LISTS_OF_LINES = ("taken", "for_training", "counted", "learned")
+_LISTS_OF_LINES = ("taken", "for_training", "counted", "learned", "model_labelled")
 
 
 class Role(StrEnum):
@@ -45,6 +45,9 @@ class Draw:
     model: str | None = None
     senses: Sequence[str] = ()
     learned: Sequence[str] = ()
+    # A line once for each of its model-labelled labels, oldest first, that no earlier draw lists.
+    # The last that is listed stays the line's prediction.
+    model_labelled: Sequence[str] = ()
     # The same in every workspace that the draw is exported to.
     key: str = field(default_factory=lambda: token_hex(8))
     time: str = field(default_factory=now)

@@ -212,9 +212,13 @@ def is_a_sample(dataset: Dataset) -> bool:
     workspace, corpus = dataset.workspace, dataset.corpus
     if corpus.random or corpus.complete or corpus_size(workspace, corpus).words is not None:
         return corpus.random
-    # A table of labels is what its labels say.
-    is_table = not corpus.path and not source_documents(dataset)
-    return not (is_table and read_labelling(dataset).history.keys() >= set(dataset.line_ids()))
+    if corpus.path or source_documents(dataset):
+        return True
+    # A table of labels is what its labels say, unless she has called all of it a random sample.
+    lines = set(dataset.line_ids())
+    declared = (draw for draw in read_draws(dataset) if draw.kind == Role.RANDOM)
+    is_declared = any(lines <= {*draw.taken, *draw.counted} for draw in declared)
+    return is_declared or not read_labelling(dataset).history.keys() >= lines
 
 
 def own_training_labels(dataset: Dataset) -> list[Label]:

@@ -31,6 +31,7 @@ from sense_tagger.statistics.shares.evidence import (
     Standing,
     WordEvidence,
 )
+from sense_tagger.statistics.shares.language_models import check_codings
 from sense_tagger.statistics.shares.parts import Part, Query, choose, fields_elsewhere
 from sense_tagger.statistics.shares.questions import (
     Question,
@@ -164,6 +165,7 @@ def _estimate_part(
         documents = check_documents(
             first, share, rows, tallier, evidence.documents, query.over_documents
         )
+    corrected = {each.name: each.share for each in groups if basis != Basis.MODEL}
     sampled = lines.total if complete else lines.blind
     return PartEstimate(
         evidence.corpus,
@@ -183,6 +185,7 @@ def _estimate_part(
         chosen=chosen,
         label=part.label,
         period=part.period,
+        language_models=check_codings(evidence, rows, questions.groups, corrected),
     )
 
 

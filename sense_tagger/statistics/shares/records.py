@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.documents import DocumentCheck
+from sense_tagger.statistics.shares.language_models import ModelCheck
 from sense_tagger.statistics.shares.periods import Period
 from sense_tagger.statistics.shares.trends import Trend
 
@@ -76,6 +77,8 @@ class PartEstimate:
     # What readers are shown for `part`, such as a document's title.
     label: str | None
     period: Period | None
+    # One for each name that model-labelled labels came under.
+    language_models: list[ModelCheck]
 
     def group(self, name: str) -> Share | None:
         return next((each for each in self.groups if each.name == name), None)
