@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.lines import GRAMMAR_FIELDS, Line
 from sense_tagger.loop.forecast import forecast
@@ -168,6 +169,9 @@ def gather_evidence(
             "No word here has senses to count; add some with: sense-tagger word add WORD --sense "
             "NAME"
         )
+    # Named words keep their order, which sets the sign of a difference between them.
+    if named := [name.lower() for name in as_list(words)]:
+        found.sort(key=lambda own: named.index(own[0].dataset.word.name.lower()))
     return found
 
 
