@@ -120,7 +120,7 @@ def _show_documents(check: "DocumentCheck", title: str, query: "Query") -> None:
 
 
 def _to_go(part: "PartEstimate") -> str:
-    if part.basis == "count" or part.part is None:
+    if part.part is None or part.lines.blind + part.lines.counted == part.lines.total:
         return ""
     return "too many" if part.more_blind_lines is None else f"{part.more_blind_lines:,}"
 

@@ -17,8 +17,8 @@ _YEARS = (
     r"(?<!\d)([12]\d{3})(?!\d)",
     # 18510312
     r"(?<!\d)([12]\d{3})(?:0\d|1[0-2])[0-3]\d(?!\d)",
-    # "c. 890" and "AD 731". Among other numbers, three digits could be anything.
-    r"^\D*0?([1-9]\d\d)(?:\s?[-–]\s?\d{2,3})?\D*$",
+    # "c. 890" and "AD 731". In other company, three digits could be anything.
+    r"(?i)^\W*(?:c|ca|circa|a\.?d)?\W*([1-9]\d\d)(?:\s?[-–]\s?\d{2,3})?\W*(?:a\.?d|c\.?e)?\W*$",
 )
 
 

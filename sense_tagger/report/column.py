@@ -10,6 +10,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from sense_tagger.corpus.metadata import printable
+from sense_tagger.report.figures import curly
 from sense_tagger.report.uses import without_folders
 
 # In points. The width is 84 mm.
@@ -44,7 +45,7 @@ class Column:
 
     def write(self, text: str, size: float, left: float = _EDGE, **look: Any) -> None:
         room, lines = _WIDTH - _EDGE - left, [""]
-        for word in printable(text).split():
+        for word in curly(printable(text)).split():
             word, joined = shortened(word, room * 0.85, size), f"{lines[-1]} {word}".strip()
             if text_length(joined, size, look.get("weight", "normal")) <= room * 0.98:
                 lines[-1] = joined

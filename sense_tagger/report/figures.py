@@ -1,5 +1,6 @@
 """Figures as text, the same on the console and on a page. `--help` loads this, so no NumPy."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,11 @@ def count(number: int, noun: str) -> str:
 
 def listed(names: Sequence[str], joined_by: str = "and") -> str:
     return f" {joined_by} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def curly(text: str) -> str:
+    """With the single quotes of print."""
+    return re.sub(r"(?<!\S)'", "‘", text).replace("'", "’")
 
 
 def percent(share: float | None, digits: int = 1) -> str:

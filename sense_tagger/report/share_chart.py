@@ -40,7 +40,7 @@ _SERIES = (("#111111", "o", "-"), ("#0072b2", "s", "--"), ("#e69f00", "^", "-.")
 _MARKS: dict[str, dict[str, Any]] = {
     "all uses": {},
     "without contested": {"markerfacecolor": "white"},
-    "the model's count": {"marker": "x"},
+    "the model's count": {"fillstyle": "left", "markerfacecoloralt": "white", "markersize": 5},
     "model-labelled count": {"marker": "D", "markerfacecolor": "white", "markersize": 3.5},
 }
 
@@ -138,17 +138,20 @@ def _look(kind: str, colour: str = _INK, marker: str = "o") -> dict[str, Any]:
     return plain | {"linestyle": "none", "clip_on": False, "zorder": 3} | _MARKS[kind]
 
 
-def _scale(axis: Axis, panel: _Panel) -> float:
-    """Where every share is small, the axis stops short of 100%. It always starts at 0."""
-    rows = panel.every_row
-    most = max((found.high or found.value for row in rows for _, found in _marks(row)), default=1)
-    top = next((top for top in (0.04, 0.2, 0.4) if most <= top), 1)
+def _top(panels: Sequence[_Panel]) -> float:
+    """Where every share is small, the axes stop short of 100%. They always start at 0."""
+    marks = (found for panel in panels for row in panel.every_row for _, found in _marks(row))
+    most = max((found.high or found.value for found in marks), default=1)
+    return next((top for top in (0.04, 0.2, 0.4) if most <= top), 1)
+
+
+def _scale(axis: Axis, top: float) -> tuple[float, float]:
     axis.set_ticks([top * n / 4 for n in range(5)], [f"{top * n / 4:.0%}" for n in range(5)])
     axis.grid(color="#d9d9d9", linewidth=0.5)
-    return top
+    return 0, top
 
 
-def _draw_rows(column: Column, panel: _Panel, left: float) -> None:
+def _draw_rows(column: Column, panel: _Panel, top: float, left: float) -> None:
     axes, rows = column.axes(left, panel.height), panel.rows
     for place, row in enumerate(rows):
         marks = list(_marks(row))
@@ -163,7 +166,7 @@ def _draw_rows(column: Column, panel: _Panel, left: float) -> None:
     if any(row.part.part is not None for row in rows):
         for label, row in zip(axes.get_yticklabels(), rows, strict=True):
             label.set_fontweight("bold" if row.part.part is None else "normal")
-    axes.set(xlim=(0, _scale(axes.xaxis, panel)), ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlim=_scale(axes.xaxis, top), ylim=(len(rows) - 0.5, -0.5))
     axes.tick_params("y", length=0)
     axes.spines["left"].set_visible(False)
 
@@ -182,7 +185,7 @@ def _draw_series(axes: Axes, series: _Series, number: int, shift: float) -> None
         axes.plot(years, list(map(trend.fitted, years)), dashes, color=colour, linewidth=1.1)
 
 
-def _draw_time(column: Column, panel: _Panel, periods: Sequence[Period]) -> None:
+def _draw_time(column: Column, panel: _Panel, top: float, periods: Sequence[Period]) -> None:
     axes, first, last = column.axes(34, panel.height), min(periods), max(periods)
     length, span = first.last - first.first + 1, last.last + 1 - first.first
     for number, series in enumerate(panel.series):
@@ -191,11 +194,12 @@ def _draw_time(column: Column, panel: _Panel, periods: Sequence[Period]) -> None
         colour, marker, dashes = _SERIES[number]
         told = [series.name] * bool(series.name)
         if trend := series.trend:
-            told.append(f"{points_text(trend.per_century)} points a century")
+            slope = points_text(trend.per_century).replace("-", "−")
+            told = [*(told or ["trend"]), f"{slope} points a century"]
         if told:
             look = _look("all uses", colour, marker) | {"linestyle": dashes if trend else "none"}
             column.key(": ".join(told), linewidth=1.1, **look)
-    axes.set(xlim=(first.first - 0.5, last.last + 1), ylim=(0, _scale(axes.yaxis, panel)))
+    axes.set(xlim=(first.first - 0.5, last.last + 1), ylim=_scale(axes.yaxis, top))
     if span <= 6 * length and length > 1:
         axes.set_xticks(range(first.first, last.last + 2, length))
     else:
@@ -224,7 +228,7 @@ def _draw_family(column: Column, family: Words, link: Link | None) -> None:
             left_out.append(own[0].heading)
         else:
             panels += own
-    by = by_text(family)
+    by, top = by_text(family), _top(panels)
     column.write(subject(family) + f", by {by}" * bool(by), _TITLE, weight="bold")
     column.write(" ".join(conditions(family)), SMALL)
     rows = [row for panel in panels for row in panel.rows]
@@ -236,9 +240,9 @@ def _draw_family(column: Column, family: Words, link: Link | None) -> None:
         column.top += GAP
         column.write(f"Share of uses{f': {panel.heading}' * bool(panel.heading)}", TEXT)
         if panel.series:
-            _draw_time(column, panel, [row.part.period for row in dated if row.part.period])
+            _draw_time(column, panel, top, [row.part.period for row in dated if row.part.period])
         else:
-            _draw_rows(column, panel, 1.15 * longest + 8)
+            _draw_rows(column, panel, top, 1.15 * longest + 8)
     kinds = {kind for row in rows for kind, _ in _marks(row)}
     kinds |= {kind for row in dated for kind, _ in _marks(row, contested=False)}
     texts = {

@@ -108,9 +108,10 @@ def _direction(change: Interval) -> int:
 
 
 def trend_scope(trend: Trend) -> str:
+    own = "in the texts that were sampled" if trend.is_sample else "in these texts"
     if trend.over_documents and trend.per_century.low is None:
-        return "in these texts, which are too few to speak for others"
-    return "for documents like these" if trend.over_documents else "in these texts"
+        return f"{own}, which are too few to speak for others"
+    return "for documents like these" if trend.over_documents else own
 
 
 def _trend(trend: Trend, name: str) -> str:
@@ -146,7 +147,9 @@ def _comparisons(family: Words, group: str) -> Iterator[str]:
         alone = len(own) == 1 == len(family) and not word.trends
         for each in own:
             if alone or (each.first in corpora and len(family) * len(corpora) <= _MOST_SAID):
-                yield _difference(each, opening, *map(without_folders, (each.first, each.second)))
+                parts = map(word.part_named, (each.first, each.second))
+                names = (part.name if corpora[1:] else part.label or "" for part in parts)
+                yield _difference(each, opening, *map(without_folders, names))
 
 
 def _of_family(family: Words) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sense_tagger.corpus.metadata import printable
-from sense_tagger.report.figures import NO_FIGURE, count
+from sense_tagger.report.figures import NO_FIGURE, count, curly, with_limits
 from sense_tagger.report.language_model_text import name_of
 from sense_tagger.report.share_sentences import (
     Words,
@@ -23,7 +23,7 @@ from sense_tagger.report.text_tables import (
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.comparisons import between_words, families
-from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate
+from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate, every_whole
 
 COLUMNS = (
     *("word", "corpus", "part", "level", "name", "share", "low", "high"),
@@ -41,12 +41,14 @@ _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
     "[": "{[}",
     "*": "{*}",
     NO_FIGURE: "--",
-    MODEL_MARK: r"\dag{}",
+    MODEL_MARK: r"$\dagger$",
+    "‘": "`",
+    "’": "'",
 }
 # A tabular cannot break across pages, nor a cell across lines unless it has a width.
 _ROWS_A_PAGE, _LONGEST_NAME = 36, 24
 # Those that pdfLaTeX sets with no package.
-_PLAIN_LETTERS = re.compile(r"[ -~¡-¨À-ÏÑ-Ýß-ïñ-ýÿŒœŠšŽžČčŁł‘’“”—…]*")
+_PLAIN_LETTERS = re.compile(r"[ -~¡-¨À-ÏÑ-Ýß-ïñ-ýÿŒœŠšŽžČčŁł“”—…]*")
 
 
 def basis_text(part: PartEstimate) -> str:
@@ -89,6 +91,9 @@ def _shares(word: WordEstimate, part: PartEstimate) -> Iterator[dict[str, object
             rate = _limits(each.per_million, "per_million", "per_million_low", "per_million_high")
             figures = _limits(each.share, "share", "low", "high") | rate
             yield about | {"level": level, "name": each.name} | figures
+    if (check := part.documents) and check.over_documents:
+        figures = _limits(check.over_documents, "share", "low", "high")
+        yield about | {"level": "group over documents", "name": check.group} | figures
 
 
 def _language_models(word: WordEstimate, part: PartEstimate) -> Iterator[dict[str, object]]:
@@ -112,7 +117,7 @@ def _records(words: Words) -> Iterator[dict[str, object]]:
             yield from _shares(word, part)
             yield from _language_models(word, part)
         for trend in word.trends:
-            scope = f"The trend is {trend_scope(trend)}."
+            scope = f"By least squares, {trend_scope(trend)}."
             about = _about(*places[word.word, trend.corpus], scope) | {"lines": trend.lines}
             figures = (trend.per_century, trend.without_contested)
             yield from (about | row for row in _changes("trend per century", trend.name, *figures))
@@ -138,10 +143,6 @@ def escape_latex(text: str) -> str:
     return printable(text).translate(str.maketrans(_LATEX))
 
 
-def _prose(text: str) -> str:
-    return escape_latex(re.sub(r"(?<!\w)'(?=\w)", "`", text))
-
-
 def _figure(text: str) -> str:
     return re.sub(r"-(?=\d)", "$-$", text)
 
@@ -158,7 +159,9 @@ def _tabulars(table: TextTable, title: str, notes: Sequence[str]) -> Iterator[st
 
     def across(text: str) -> str:
         spec = rf"@{{}}p{{{min(max(width, 20), 38):.0f}em}}@{{}}"
-        cell = rf"\multicolumn{{{len(longest)}}}{{{spec}}}{{\raggedright {_prose(text)}}}"
+        cell = (
+            rf"\multicolumn{{{len(longest)}}}{{{spec}}}{{\raggedright {escape_latex(curly(text))}}}"
+        )
         return rf"{cell} \tabularnewline"
 
     def row(cells: Sequence[str]) -> str:
@@ -166,7 +169,7 @@ def _tabulars(table: TextTable, title: str, notes: Sequence[str]) -> Iterator[st
         return " & ".join([*texts[: table.names], *map(_figure, texts[table.names :])]) + r" \\"
 
     for start in range(0, len(table.rows), _ROWS_A_PAGE):
-        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\noindent"
+        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}\noindent"
         yield rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
         yield across(title + " (continued)" * bool(start))
         yield from (r"\hline", row(table.header), r"\hline")
@@ -181,6 +184,12 @@ def _latex_lines(family: Words) -> Iterator[str]:
     shares = share_table(family)
     if by_model := sum(part.lines.model_labelled for part in wholes):
         shares.notes.append(f"For {count(by_model, 'line')}, the prediction is model-labelled.")
+    for word, part in every_whole(family):
+        if (check := part.documents) and check.over_documents:
+            shares.notes.append(
+                f"For other documents like those of {part.corpus}, '{word.word}' is {check.group} "
+                f"in {with_limits(check.over_documents)}."
+            )
     for table in (shares, sense_table(family), *comparison_tables(family)):
         if table.rows:
             title = " ".join([f"{table.title}: {subject(family)}.", *conditions(family)])

@@ -143,7 +143,10 @@ def share_table(
             behind = Behind(word.word, part, share.name)
             rows.append(Row([*names, group], [*figures, *about], (behind,)))
             names, about = [(name, "") for name, _ in names], [(name, "") for name, _ in about]
-    return text_table("Shares" + f", by {by}" * bool(by), rows, _notes(words))
+    every, notes = dict.fromkeys(x.name for w in words for x in w.parts[0].groups), [*_notes(words)]
+    if len(every) > 2 and (others := [name for name in every if name not in groups]):
+        notes.append(f"Other groups: {listed(others)}.")
+    return text_table("Shares" + f", by {by}" * bool(by), rows, notes)
 
 
 def sense_table(words: Words) -> TextTable:
@@ -203,11 +206,14 @@ def _difference_row(
     )
 
 
-def _difference_notes(shown: Sequence[Difference]) -> list[str]:
-    if all(each.difference.low is None for each in shown):
-        return []
-    many = " Among many, one in twenty can leave it out by chance." * (len(shown) > 5)
-    return [f"Where an interval includes 0, these labels show no difference.{many}"]
+def _difference_notes(words: Words, shown: Sequence[Difference]) -> list[str]:
+    notes = []
+    if any(each.difference.low is not None for each in shown):
+        many = " Among many, one in twenty can leave it out by chance." * (len(shown) > 5)
+        notes.append(f"Where an interval includes 0, these labels show no difference.{many}")
+    if any(part.documents and part.documents.over_documents for w in words for part in w.parts):
+        notes.append("These are for these texts, and not for other documents like them.")
+    return notes
 
 
 def _in_points(groups: Sequence[str], between: str = "") -> str:
@@ -232,7 +238,7 @@ def difference_table(words: Words) -> TextTable:
         if not any(part.period for part in word.parts):
             left_out |= len(measured) > 1 and any(part.name not in compared for part in measured)
     notes = ["Only the parts with the most blind lines are compared."] * left_out
-    return text_table(_in_points(groups), rows, _difference_notes(shown) + notes)
+    return text_table(_in_points(groups), rows, _difference_notes(words, shown) + notes)
 
 
 def word_difference_table(words: Words) -> TextTable:
@@ -258,7 +264,9 @@ def word_difference_table(words: Words) -> TextTable:
         within = ("in", short[each.within] if varies and each.within else None)
         sides = ((named[name], each.within or "") for name in (each.first, each.second))
         rows.append(_difference_row(each, [*names, within], len(groups) > 1, sides))
-    return text_table(_in_points(groups, " between words"), rows, _difference_notes(shown) + notes)
+    return text_table(
+        _in_points(groups, " between words"), rows, _difference_notes(words, shown) + notes
+    )
 
 
 def language_model_table(words: Words) -> TextTable:

@@ -51,19 +51,26 @@ class Field:
         # By value, where the values are periods; and by line id, the year of each that has one.
         self.periods: dict[str, Period] = {}
         self.years: dict[str, int] = {}
-        if length:
+        self._read_values(key)
+        # A column of the user's that is called "century" and says "19th" is a field like any other.
+        if length and not (YEARS_IN.get(key) == length > 1 and self._has_no_years()):
             self._read_dates(DATED_BY if key in YEARS_IN else (key,), length)
-        if not self.periods:
-            self._read_values(key)
-        self.values = {*self.of_document.values(), *self.of_line.values()} - {""}
-        if length and not self.periods and not (self.values and YEARS_IN.get(key) == length):
-            raise SenseTaggerError(self._no_dates(name))
+            if not self.periods and not (self.values and length == YEARS_IN.get(key)):
+                raise SenseTaggerError(self._no_dates(name))
         if not self.values:
-            own = (name for name, _ in _field_names(evidence).most_common(12))
+            own = [name for name, _ in _field_names(evidence).most_common(12)]
+            own += list(YEARS_IN) * ("year" in field_keys(evidence))
             raise SenseTaggerError(
                 f"{evidence.corpus} has no field '{name}'; choose from "
                 f"{', '.join(dict.fromkeys(['doc', *own, *GRAMMAR_FIELDS]))}."
             )
+
+    @property
+    def values(self) -> set[str]:
+        return {*self.of_document.values(), *self.of_line.values()} - {""}
+
+    def _has_no_years(self) -> bool:
+        return bool(values := self.values) and not any(map(year_of, values))
 
     def _cells(self, row: LineFacts) -> Mapping[str, str]:
         return self._evidence.cells.get(row.id, {})
@@ -84,20 +91,23 @@ class Field:
             return next(filter(None, map(read, _found(values, *keys))), None)
 
         @cache
-        def named(year: int | None) -> str:
+        def named(year: int | None, written: str) -> str:
             if year is None:
-                return ""
+                # Among single years, "n.d." is a value too.
+                return written * (length == 1)
             period = Period.around(year, length)
             self.periods[str(period)] = period
             return str(period)
 
         years = {doc: year_in(meta) for doc, meta in self._described.items()}
-        self.of_document, self.of_line = {doc: named(year) for doc, year in years.items()}, {}
+        of_document, of_line = {d: named(y, self.of_document[d]) for d, y in years.items()}, {}
         for row in self._evidence.rows:
             if year := year_in(self._cells(row)) or years[row.doc]:
                 self.years[row.id] = year
-            if year and year != years[row.doc]:
-                self.of_line[row.id] = named(year)
+            if (value := named(year, self.of(row))) != of_document[row.doc]:
+                of_line[row.id] = value
+        if self.periods:
+            self.of_document, self.of_line = of_document, of_line
 
     def _no_dates(self, name: str) -> str:
         if self.values:

@@ -54,6 +54,8 @@ from sense_tagger.words import Word
 
 # Labels that are too coarse widen an interval, up to this share of the labels; then there is none.
 _MOST_COARSE = 0.05
+# Among many groups, the rare ones would bury the finding in a table of parts.
+_FEW_GROUPS, _RARE_BELOW = 6, 0.03
 
 
 def _figure(limits: Sequence[float], basis: Basis) -> Interval:
@@ -201,14 +203,15 @@ def too_coarse(rows: Sequence[LineFacts], questions: Sequence[Question]) -> list
 def _telling(groups: list[Question], corpora: Sequence[Evidence], query: Query) -> list[Question]:
     """The group of interest comes first. Where the order is only the alphabet's, the commonest."""
     names = [each.name for each in groups]
-    own = [each for each in groups if not is_the_rest(each.name, names)]
+    own = [name for name in names if not is_the_rest(name, names)]
     if len(groups) == 2 or len(own) == 1 or names[0].lower() == (query.group or "").lower():
         return groups[:1]
-    if not own or own != sorted(own, key=lambda each: each.name):
-        return groups
     answers = Counter(row.label or row.predicted for each in corpora for row in each.rows)
-    first = max(own, key=lambda q: sum(n for one, n in answers.items() if q.outcome(one) == YES))
-    return [first, *(each for each in groups if each is not first)]
+    lines = {q.name: sum(n for one, n in answers.items() if q.outcome(one) == YES) for q in groups}
+    if own == sorted(own):
+        groups = sorted(groups, key=lambda each: (each.name not in own, -lines[each.name]))
+    fewest = _RARE_BELOW * sum(lines.values()) * (len(groups) > _FEW_GROUPS)
+    return [groups[0], *(each for each in groups[1:] if lines[each.name] >= fewest)]
 
 
 def _trends(

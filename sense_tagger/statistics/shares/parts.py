@@ -112,25 +112,27 @@ def fields_elsewhere(evidence: Evidence, corpora: Sequence[Evidence], query: Que
     return (query.fields & set().union(*map(field_keys, corpora))) - field_keys(evidence)
 
 
+def _years_named(wanted: str) -> Period | None:
+    if span := re.fullmatch(r"(\d+)\s?[-–]\s?(\d+)", wanted):
+        return Period(int(span[1]), int(span[2]))
+    if year := year_of(wanted):
+        return Period(year, year + 9 * bool(re.fullmatch(r"\d+0'?s", wanted)))
+    return None
+
+
 def _values_matching(wanted: str, known: Field, name: str) -> set[str]:
-    if known.periods:
-        # Any year names its period, and a span those that lie within it.
-        if span := re.fullmatch(r"(\d+)\s?[-–]\s?(\d+)", wanted):
-            first, last = map(int, span.groups())
-            return {v for v, p in known.periods.items() if first <= p.first and p.last <= last}
-        if year := year_of(wanted):
-            return {v for v, p in known.periods.items() if p.first <= year <= p.last}
-    if found := matching(wanted, known.values, name == "author"):
+    if known.periods and (years := _years_named(wanted)):
+        return {v for v, period in known.periods.items() if period in years or years in period}
+    labels = {v: label for v, label in known.labels().items() if v not in known.periods}
+    if found := matching(wanted, labels, name == "author"):
         return found
-    labels = known.labels()
     titles = matching(wanted, labels.values())
     return {value for value, label in labels.items() if label in titles}
 
 
 def _matched(wanted: str, found: set[str], known: Field) -> str:
     """Few values are named. Many go by what was asked, as a part of their list would mislead."""
-    if known.periods:
-        periods = [known.periods[value] for value in found]
+    if periods := [known.periods[value] for value in found if value in known.periods]:
         return str(Period(min(periods).first, max(periods).last))
     if len(found) > _MOST_NAMED:
         return f"the {len(found):,} that match '{wanted}'"
@@ -142,9 +144,8 @@ def _divided(rows: Sequence[LineFacts], known: Field, key: str) -> dict[str, lis
     divided, labels = defaultdict(list), known.labels()
     for row in rows:
         divided[known.of(row)].append(row)
-    order = sorted(
-        filter(None, divided), key=lambda value: known.periods.get(value) or labels[value]
-    )
+    order = sorted(divided.keys() & known.periods.keys(), key=known.periods.__getitem__)
+    order += sorted(divided.keys() - {"", *order}, key=labels.__getitem__)
     if key in GRAMMAR_FIELDS:
         order.sort(key=lambda value: -len(divided[value]))
     if key == "object" and len(order) > _MOST_OBJECTS + 1:

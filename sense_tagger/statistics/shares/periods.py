@@ -25,6 +25,9 @@ class Period:
         first = year // length * length
         return cls(first, first + length - 1)
 
+    def __contains__(self, other: "Period") -> bool:
+        return self.first <= other.first <= other.last <= self.last
+
     def __str__(self) -> str:
         if self.first == self.last:
             return year_text(self.first)
@@ -43,3 +46,9 @@ def field_and_length(name: str) -> tuple[str, int | None]:
             "--by year:50."
         )
     return field, int(length)
+
+
+def one_part(by: str) -> str:
+    """What to call a part in a sentence."""
+    length = field_and_length(by)[1]
+    return f"period of {length} years" if length and column_key(by) not in YEARS_IN else by

@@ -44,6 +44,8 @@ class Trend:
     # Whether those two are for other documents like these. Too few documents give them no limits.
     over_documents: bool
     in_these_texts: Interval
+    # The lines are a sample, and "these texts" are those that it was drawn from.
+    is_sample: bool
     lines: int
     first_year: int
     last_year: int
@@ -145,7 +147,7 @@ class Series:
         years: Mapping[str, int],
         over_documents: bool,
     ) -> None:
-        self._corpus, self._over_documents = evidence.corpus, over_documents
+        self._evidence, self._over_documents = evidence, over_documents
         self._tallier = Tallier(rows, evidence.is_sample, [years[row.id] for row in rows])
         self._is_count = not evidence.is_sample and all(row.label for row in rows)
         self._documents = np.unique([row.doc for row in rows], return_inverse=True)[1]
@@ -164,11 +166,12 @@ class Series:
         plain = fit_slope(self._tallier, uncontested) if uncontested else None
         return Trend(
             question.name,
-            self._corpus,
+            self._evidence.corpus,
             self._as_asked(slope),
             self._as_asked(plain) if plain else None,
             self._over_documents,
             self._own(slope),
+            self._evidence.is_sample,
             len(self._documents),
             int(self._tallier.years.min()),
             int(self._tallier.years.max()),
