@@ -102,12 +102,12 @@ def test_back_brings_filters_and_lines_together_and_paper_names_them(browser):
     sense_tagger.report("books", by="doc")
     faults = open_page(browser)
     assert "pg1" not in browser.inner_text("main")
-    assert browser.locator(".lines cite").first.inner_text() == "Ann Ash, On Birds, 1801"
+    assert browser.locator(".lines cite").first.inner_text() == "Ann Ash, 1801, On Birds"
 
     browser.select_option("[name=author]", label="Ann Ash")
     browser.click("[name=next]")
     browser.locator(".shares tr", has_text="On Proof").get_by_role("link").last.click()
-    assert browser.locator(".lines cite").all_inner_texts() == ["Bo Birch, On Proof, 1902"]
+    assert browser.locator(".lines cite").all_inner_texts() == ["Bo Birch, 1902, On Proof"]
     assert browser.input_value("[name=author]") == ""
     browser.go_back()
     assert "26 to 31 of 31" in browser.inner_text(".pager")

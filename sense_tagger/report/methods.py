@@ -6,6 +6,7 @@ from importlib.metadata import version
 from platform import python_version
 
 from sense_tagger.grammar.pipelines import find_pipeline
+from sense_tagger.learning.examples import word_file_labels
 from sense_tagger.learning.scores import Accuracy
 from sense_tagger.lines import GRAMMAR_FIELDS, HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
 from sense_tagger.model.features import Features
@@ -24,6 +25,7 @@ from sense_tagger.workspace.rounds import count_states
 from sense_tagger.workspace.sample import Sample
 
 _LIBRARIES = ("onnxruntime", "torch", "transformers", "scikit-learn")
+_SPELT = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _HEADS = {
     "mlp": "a multilayer perceptron",
     "tied": "a multilayer perceptron",
@@ -42,6 +44,11 @@ class Account:
     lines: CorpusUses
     # The model's, on the blind lines that it has not learned, if there are enough.
     accuracy: Accuracy | None = None
+
+    @property
+    def whole_name(self) -> str:
+        """For a figure that the conditions do not narrow."""
+        return "the whole of " * bool(self.whole.chosen) + self.evidence.corpus
 
     @property
     def roles(self) -> set[Role]:
@@ -63,6 +70,12 @@ def encoder_name(features: Features) -> str:
 
 def _quoted(names: Iterable[str], joined_by: str = "and") -> str:
     return listed([f"‘{name}’" for name in names], joined_by)
+
+
+def _few(number: int, noun: str) -> str:
+    """Prose spells out small numbers."""
+    counted = count(number, noun)
+    return counted.replace(str(number), _SPELT[number], 1) if number < len(_SPELT) else counted
 
 
 def _were(number: int) -> str:
@@ -95,10 +108,11 @@ def _material(word: Word, accounts: Sequence[Account], query: Query) -> Iterator
     groups = {g: word.in_order(senses) for g, senses in word.groups.items() if g != OTHER_WORD}
     senses = sum(map(len, groups.values()))
     if senses == len(groups):
-        yield f"We distinguished {count(senses, 'sense')}: {_quoted(groups)}."
+        yield f"We distinguished {_few(senses, 'sense')}: {_quoted(groups)}."
     else:
         named = listed([f"{group} ({', '.join(own)})" for group, own in groups.items()])
-        yield f"We distinguished {senses} senses in {count(len(groups), 'group')}: {named}."
+        sizes = f"{_few(senses, 'sense')} in {_few(len(groups), 'group')}"
+        yield f"We distinguished {sizes}: {named}."
     known = word.senses_called
     if moved := [f"‘{s}’ as {g}" for s, g in query.regroup.items() if known.get(s.lower())]:
         yield f"For this analysis we counted {listed(moved)}."
@@ -119,8 +133,8 @@ def _grammar(word: Word, query: Query) -> Iterator[str]:
     if word.pos:
         yield (
             f"Lines that it did not tag as {listed(word.pos, 'or')} were predicted to be another "
-            "word. They were sampled lightly rather than dropped, so that its errors in this are "
-            "corrected like the model’s."
+            "word. They were not dropped, but only less likely to be sampled, so that blind lines "
+            "could correct the parser as they do the model."
         )
     if asked := sorted(fields & query.fields):
         yield (
@@ -132,7 +146,9 @@ def _grammar(word: Word, query: Query) -> Iterator[str]:
 def _model(tagger: Tagger, where: str) -> Iterator[str]:
     head = _HEADS.get(tagger.about.get("head", ""), "a classifier")
     seed = f" (seed {tagger.about['seed']})" if "seed" in tagger.about else ""
-    lines = count(len(tagger.trained_on), "labelled line")
+    examples = sum(tagger.has_learned(label.line) for label in word_file_labels(tagger.word))
+    sizes = {"labelled line": len(tagger.trained_on) - examples, "example sentence": examples}
+    lines = listed([count(size, kind) for kind, size in sizes.items() if size > 0])
     yield (
         f"Senses{where} were predicted by the model ‘{without_folders(tagger.name)}’, {head} over "
         f"vectors from {encoder_name(tagger.settings)}."
@@ -196,7 +212,7 @@ def _models(accounts: Sequence[Account]) -> Iterator[str]:
             yield from _learned(account, tagger)
             if found := account.accuracy:
                 yield (
-                    f"On {count(found.lines, 'blind line')} of {account.evidence.corpus} that it "
+                    f"On {count(found.lines, 'blind line')} of {account.whole_name} that it "
                     f"had not learned, its accuracy by group was {accuracy_text(found)}."
                 )
 
@@ -205,7 +221,7 @@ def _labels(account: Account) -> Iterator[str]:
     evidence, labelling = account.evidence, account.sample.labelling
     origins = [label.origin for label in labelling.in_force.values()]
     names = {name for people in labelling.people.values() for name in people}
-    who = "people" if not names or UNNAMED_ANNOTATOR in names else count(len(names), "annotator")
+    who = "people" if not names or UNNAMED_ANNOTATOR in names else _few(len(names), "annotator")
     rounds = len(count_states(account.sample.dataset))
     given = [f"{origins.count(HUMAN):,} came from {who}"] * (HUMAN in origins)
     if by_model := origins.count(MODEL_LABELLED):
@@ -213,10 +229,9 @@ def _labels(account: Account) -> Iterator[str]:
     if not given:
         yield f"No line of {evidence.corpus} was labelled."
         return
-    whole = "the whole of " * bool(account.whole.chosen)
-    yield f"Of the labels in {whole}{evidence.corpus}, {listed(given)}."
+    yield f"Of the labels in {account.whole_name}, {listed(given)}."
     versions = listed(evidence.guidelines)
-    how = [f"in {count(rounds, 'round')}"] * bool(rounds)
+    how = [f"in {_few(rounds, 'round')}"] * bool(rounds)
     how += [f"under version {versions} of our guideline"] * bool(versions)
     if how and HUMAN in origins:
         yield f"Labelling was done {', '.join(how)}."
@@ -246,7 +261,7 @@ def _sample(account: Account) -> Iterator[str]:
     if left_out := listed([f"{count(n, 'line')} {kind}" for kind, n in doubtful.items() if n]):
         yield f"We left {left_out} out of any share for which the answer stayed open."
     if whole.basis == Basis.MODEL and whole.model:
-        yield "As no line was labelled blind, the shares are the model’s count, and may be biased."
+        yield "The shares are the model’s count, which no blind line corrects for bias."
     elif whole.basis == Basis.COUNT:
         yield "Every line is labelled, so the shares are a count of these lines alone."
     elif whole.is_sample:

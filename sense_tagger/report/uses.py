@@ -65,8 +65,8 @@ class Citation(NamedTuple):
     """A document as a reader knows it. Any of these may be empty."""
 
     author: str = ""
-    document: str = ""
     year: str = ""
+    document: str = ""
 
     def __str__(self) -> str:
         return ", ".join(filter(None, self))
@@ -96,7 +96,7 @@ def cite(documents: Mapping[str, DocumentSummary]) -> dict[str, Citation]:
         key, title = "" if _MADE_UP_KEY.fullmatch(each.key) else each.key, each.meta.get("title")
         key = without_folders(key)
         name = f"{title} ({key})" if title and namesakes[title] > 1 else title or key
-        named = (each.meta.get("author", ""), name, each.meta.get("year", ""))
+        named = (each.meta.get("author", ""), each.meta.get("year", ""), name)
         return Citation(*map(without_folders, named))
 
     return {key: citation(each) for key, each in documents.items()}

@@ -71,7 +71,7 @@ function startConcordance(box) {
     const [left, target, right] = folded(marked(row));
     const [sense, group] = [nameOf("sense", row), nameOf("group", row)];
     const source = nameOf("blind", row) === "yes" ? "labelled blind" : nameOf("source", row);
-    const cited = ["author", "document", "year"].map((column) => known(column, row)).filter(Boolean);
+    const cited = ["author", "year", "document"].map((column) => known(column, row)).filter(Boolean);
     if (!cited.length || data.columns.corpus.codes.length) cited.unshift(nameOf("corpus", row));
     const fields = ["part", "pos", "construction", "object", "negated"].filter((column) => known(column, row));
     const about = [
