@@ -64,7 +64,7 @@ def test_words_that_share_a_group_get_one_table_one_chart_and_their_difference(f
     assert first.without_contested == plain != first.difference
     text = printed(frozen)
     assert len(re.findall(r"^word +perceptual.*\nsee .*\nhear ", text, re.M)) == 1
-    assert "between 'see' and 'hear'" in text.partition("\n\n")[0]
+    assert "higher for 'see' than for 'hear'" in text.partition("\n\n")[0]
     assert svg_text("both.svg").count("Share of uses") == 1
     by_author = sense_tagger.estimate(frozen, by="author").differences
     assert {each.within for each in by_author} == {"notes", "notes: William James", f"notes: {ODD}"}
