@@ -144,7 +144,9 @@ def set_up(venv: Path, developing: bool) -> None:
     has_uv = not subprocess.call([str(python), "-m", "pip", "install", "--quiet", "uv"])
     if has_uv and platform.system() == "Linux":
         take_cpu_torch(venv)
-    if not (has_uv and install(venv, "-c", "constraints.txt", "-e", wanted["package"])):
+    # A Python that may not keep what it compiles would compile torch anew for every command.
+    compiled = ["--compile-bytecode"] if sys.dont_write_bytecode else []
+    if not (has_uv and install(venv, *compiled, "-c", "constraints.txt", "-e", wanted["package"])):
         sys.exit("The install failed; check your network and free disk space, then run this again.")
     stamp.write_text(json.dumps(wanted), encoding="utf-8")
 
