@@ -12,7 +12,8 @@ Key = TypeVar("Key", bound=tuple[str, ...])
 
 
 def _hashed(key: tuple[str, ...]) -> bytes:
-    return hashlib.blake2b("\0".join(key).encode(), digest_size=16).digest()
+    text = "\0".join(key).encode("utf-8", "surrogatepass")
+    return hashlib.blake2b(text, digest_size=16).digest()
 
 
 class Cache:
@@ -25,6 +26,8 @@ class Cache:
         # A connection for each call costs little, and is safe across threads and forks.
         db = sqlite3.connect(self._file, timeout=120)
         db.execute("PRAGMA page_size = 16384")
+        # Room for the pages of one call, which are met in no order: 32 MB.
+        db.execute("PRAGMA cache_size = -32000")
         db.execute(f"CREATE TABLE IF NOT EXISTS {self._table} (key BLOB PRIMARY KEY, value BLOB)")
         return closing(db)
 

@@ -14,7 +14,7 @@ from sense_tagger.model.device import current_device
 from sense_tagger.model.pieces import Splitter
 from sense_tagger.model.runners import RUNNER_VERSION, OnnxRunner, TorchRunner, can_quantise
 from sense_tagger.model.settings import EncoderSettings
-from sense_tagger.model.vector_cache import VectorCache
+from sense_tagger.model.vector_cache import Context, VectorCache, context_of
 from sense_tagger.model.windows import Window, sentence_window
 from sense_tagger.progress import progress_bar
 
@@ -31,7 +31,7 @@ def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
 
 
 class Encoder:
-    """Loads its model only when it meets a window that the cache lacks."""
+    """Loads its model only when it meets a line that the cache lacks."""
 
     _cache_prefix = ""
 
@@ -83,16 +83,26 @@ class Encoder:
             return np.zeros((0, 0), np.float32)
         parts = []
         with progress_bar("Encoding", len(lines), shown=cached and len(lines) > 200) as advance:
-            for windows in map(self.windows, chunks(lines)):
-                vectors = self.cache.read(windows) if cached else {}
-                missing = [window for window in dict.fromkeys(windows) if window not in vectors]
-                advance(len(windows) - len(missing))
+            for chunk in chunks(lines):
+                contexts = list(map(context_of, chunk))
+                vectors = self.cache.read(contexts) if cached else {}
+                missing = [line for line in chunk if context_of(line) not in vectors]
+                advance(len(chunk) - len(missing))
                 if missing:
-                    vectors |= (computed := self.compute(missing, advance))
+                    vectors |= (computed := self.by_context(missing, advance))
                     if cached:
                         self.cache.write(computed)
-                parts.append(np.array([vectors[window] for window in windows]))
+                parts.append(np.array([vectors[context] for context in contexts]))
         return np.concatenate(parts, dtype=np.float32)
+
+    def by_context(
+        self, lines: Sequence[Line], advance: Callable[[float], None] = lambda steps: None
+    ) -> dict[Context, np.ndarray]:
+        """New vectors, as the cache takes them. A window that repeats is computed once."""
+        windows = self.windows(lines)
+        vectors = self.compute(list(dict.fromkeys(windows)), advance)
+        advance(len(windows) - len(vectors))
+        return {context_of(x): vectors[window] for x, window in zip(lines, windows, strict=True)}
 
 
 _encoder_on = lru_cache(maxsize=4)(Encoder)

@@ -19,8 +19,8 @@ from sense_tagger.model.weights import adapter_changes, read_weights
 from sense_tagger.progress import log
 
 _BERT_ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert")
-# Raise this when the graph or the windows' pieces change, so that cached files are made anew.
-RUNNER_VERSION = 2
+# Raise this when the graph, the windows or their pieces change, so that caches are made anew.
+RUNNER_VERSION = 3
 
 
 def read_config(checkpoint: Path) -> dict[str, Any]:

@@ -15,13 +15,13 @@ from sense_tagger.files import cache_folder, written_whole
 from sense_tagger.model.device import using_device
 from sense_tagger.model.encoder import get_encoder
 from sense_tagger.model.settings import EncoderSettings
-from sense_tagger.model.windows import Window
+from sense_tagger.model.vector_cache import Context
 from sense_tagger.workspace.index import ScanAll
 from sense_tagger.workspace.models import ModelName, load_tagger, model_in_use, model_words
 from sense_tagger.workspace.opening import WordNames
 from sense_tagger.workspace.store import Workspace
 
-Vectors = dict[Window, np.ndarray]
+Vectors = dict[Context, np.ndarray]
 # By word, its encoder's settings, and the contents of its adapter's file if it has one.
 Encoders = dict[str, tuple[EncoderSettings, bytes | None]]
 
@@ -45,8 +45,8 @@ def _work(
     for word, shipped in encoders.items():
         with using_device(device):
             encoder = get_encoder(_on_this_machine(*shipped))
-        if windows := list(set(encoder.windows(x for x in scan.lines if x.word == word))):
-            vectors[word] = encoder.compute(windows)
+        if lines := [line for line in scan.lines if line.word == word]:
+            vectors[word] = encoder.by_context(lines)
     return scan, vectors
 
 
