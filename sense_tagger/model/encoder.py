@@ -10,6 +10,7 @@ import numpy as np
 
 from sense_tagger.lines import Line, digest
 from sense_tagger.model.checkpoints import checkpoint_folder
+from sense_tagger.model.cuda_runner import CudaRunner
 from sense_tagger.model.device import current_device
 from sense_tagger.model.pieces import Splitter
 from sense_tagger.model.runners import RUNNER_VERSION, OnnxRunner, TorchRunner, can_quantise
@@ -52,7 +53,9 @@ class Encoder:
         return Splitter(self._checkpoint, self.settings)
 
     @cached_property
-    def _runner(self) -> OnnxRunner | TorchRunner:
+    def _runner(self) -> OnnxRunner | TorchRunner | CudaRunner:
+        if self.device == "cuda":
+            return CudaRunner(self._checkpoint, self.settings, self.device)
         if self._quantised:
             return OnnxRunner(self._checkpoint, self.settings)
         return TorchRunner(self._checkpoint, self.settings, self.device)

@@ -21,6 +21,7 @@ from sense_tagger.progress import log
 _BERT_ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert")
 # Raise this when the graph, the windows or their pieces change, so that caches are made anew.
 RUNNER_VERSION = 3
+GPU_PIECES_PER_BATCH = 32768
 
 
 def read_config(checkpoint: Path) -> dict[str, Any]:
@@ -107,7 +108,7 @@ def load_transformer(checkpoint: Path, settings: EncoderSettings, **options: Any
 
 class TorchRunner:
     def __init__(self, checkpoint: Path, settings: EncoderSettings, device: str) -> None:
-        self.pieces_per_batch = 2048 if device == "cpu" else 32768
+        self.pieces_per_batch = 2048 if device == "cpu" else GPU_PIECES_PER_BATCH
         model = load_transformer(checkpoint, settings).to(device)
         self._model = model.half() if device == "cuda" else model
         self._process = os.getpid()
