@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 
 from sense_tagger import SenseTaggerError
 from sense_tagger.corpus.concordance import find_lines
-from sense_tagger.lines import Document
+from sense_tagger.lines import Document, Line
 from sense_tagger.model.checkpoints import checkpoint_folder
 from sense_tagger.model.device import resolve_device
 from sense_tagger.model.encoder import Encoder
@@ -111,6 +112,33 @@ def test_no_network_on_first_use_is_one_sentence(monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(SenseTaggerError, match="could not be downloaded.*your network"):
         checkpoint_folder("sense-tagger/not-in-the-cache")
+
+
+def test_lines_that_share_a_window_are_computed_once_and_each_is_cached(tagger, monkeypatch):
+    monkeypatch.setenv("SENSE_TAGGER_CACHE", "cache")
+    lines = [Line("", "see", "", 0, 0, f"Day {n}. We ", "see", " it.") for n in range(3)]
+    asked = []
+
+    def compute(encoder, windows, advance):
+        asked.extend(windows)
+        return dict.fromkeys(windows, np.ones(2, np.float16))
+
+    monkeypatch.setattr(Encoder, "compute", compute)
+    for _ in range(2):
+        assert tagger.encode(lines).shape == (3, 2)
+    assert asked == [("We", "see", " it.")]
+
+
+@pytest.mark.parametrize("cuda", [None, "13.0"], ids=["as for Windows and macOS", "no driver"])
+def test_a_laptop_is_told_to_have_no_gpu_without_importing_torch(cuda, tmp_path, monkeypatch):
+    for name in ("torch/version.py", "torch-2.13.0.dist-info/METADATA"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(f"cuda = {cuda!r}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    if cuda:
+        monkeypatch.setattr("sense_tagger.model.device._DRIVER", "no-such-driver")
+    assert resolve_device.__wrapped__("auto") == "cpu"
 
 
 def test_a_missing_device_is_named():

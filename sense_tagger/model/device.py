@@ -1,21 +1,40 @@
 """Where torch does its work. A command or a spaCy component sets it once, for all that it calls."""
 
+import ctypes
+import os
+import runpy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distribution
 
 from sense_tagger.errors import SenseTaggerError
 
+_DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
 _chosen = ContextVar("device", default="auto")
+
+
+def _may_have_gpu() -> bool:
+    """Found without the seconds that importing torch takes.
+
+    Its version number does not tell, as PyPI's builds for Windows and macOS have no "+cpu".
+    """
+    build = runpy.run_path(str(distribution("torch").locate_file("torch/version.py")))
+    if not build.get("cuda"):
+        # torch calls AMD's GPUs "cuda" too.
+        return bool(build.get("hip"))
+    try:
+        ctypes.CDLL(_DRIVER)
+    except OSError:
+        return False
+    return True
 
 
 @cache
 def resolve_device(name: str) -> str:
     """Turn auto, cpu, cuda or mps into a device that this machine has."""
-    # A CPU-only build answers the question without the second that importing torch takes.
-    if name == "cpu" or (name == "auto" and version("torch").endswith("+cpu")):
+    if name == "cpu" or (name == "auto" and not _may_have_gpu()):
         return "cpu"
     import torch
 
