@@ -84,7 +84,9 @@ def test_a_suggested_command_stays_in_the_workspace_that_was_named(tmp_path):
     (tmp_path / "one.txt").write_text("I saw it.")
     for arguments in (["corpus", "add", "mine", "one.txt"], ["status"], ["server", "status"]):
         printed = run(*arguments, "--workspace", "my study").stdout
-        assert printed.endswith(" --workspace 'my study'\n")
+        assert printed.endswith(
+            ' --workspace "my study"\n' if os.name == "nt" else " --workspace 'my study'\n"
+        )
 
 
 def test_an_annotator_whose_password_is_not_ours_still_gets_her_link(monkeypatch, capsys):

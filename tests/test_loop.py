@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import stat
 import threading
@@ -239,7 +240,9 @@ def test_nothing_is_given_up_without_a_login_and_annotators_cannot_administer(lo
         with pytest.raises(DoccanoError, match="does not let"):
             refused()
     kept = server.read_secrets()
-    assert stat.S_IMODE((server.home / "secrets.json").stat().st_mode) == 0o600
+    # Windows has access lists in place of these bits.
+    if os.name != "nt":
+        assert stat.S_IMODE((server.home / "secrets.json").stat().st_mode) == 0o600
     for file in (server.home / "server.log", loop.workspace / "store.sqlite3"):
         assert all(
             x.encode() not in file.read_bytes() for x in (kept.admin, *kept.annotators.values())
