@@ -1,4 +1,7 @@
-"""How often each grammatical field is right, on 200 model-labelled lines."""
+"""How often each grammatical field is right, on 200 model-labelled lines.
+
+Work on the patterns with --tuning. The other 200 lines are for reporting only.
+"""
 
 import argparse
 from collections import Counter
@@ -19,9 +22,9 @@ from sense_tagger.words import Word
 TEXTS = ("gutenberg/cache", "studies/state-of-the-union.zip")
 
 
-def compared(data: Path, pipeline: str) -> list[tuple[dict[str, str], dict[str, str]]]:
+def compared(data: Path, file: str, pipeline: str) -> list[tuple[dict[str, str], dict[str, str]]]:
     """For each line, its labels and the parser's fields."""
-    labels = {row["id"]: row for row in read_tsv(CORPORA / "labels" / "grammar-check.tsv")}
+    labels = {row["id"]: row for row in read_tsv(CORPORA / "labels" / file)}
     word = Word("any", tuple({row["form"] for row in labels.values()}), pipeline=pipeline)
     sources = (source for name in TEXTS for source in list_sources(data / name))
     documents = (each for source in sources for each in read_documents(source, Reading()))
@@ -36,8 +39,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--pipeline", default="", help="Default: en_core_web_sm.")
+    parser.add_argument("--tuning", action="store_true", help="Use the patterns' own lines.")
     options = parser.parse_args()
-    pairs = compared(options.data, options.pipeline)
+    file = "grammar-tuning.tsv" if options.tuning else "grammar-check.tsv"
+    pairs = compared(options.data, file, options.pipeline)
     right = {name: sum(ours[name] == x[name] for ours, x in pairs) for name in GRAMMAR_FIELDS}
     print_table(
         ("field", f"right, of {len(pairs)}", "95% interval"),
