@@ -141,8 +141,9 @@ def labels_import(
     ] = None,
     annotator: Annotated[str | None, Option(help="Who labelled rows that do not say.")] = None,
     origin: Annotated[
-        Literal["human", "model-labelled"], Option(help="The origin of rows that do not say.")
-    ] = "human",
+        Literal["human", "model-labelled"] | None,
+        Option(help="The origin of rows that do not say. Default: human."),
+    ] = None,
     random: Annotated[
         bool, Option("--random", help="The rows were drawn at random, so they may measure a share.")
     ] = False,
@@ -179,6 +180,7 @@ def _show_imported(result: "Imported") -> None:
     print(f"{summary} ({where})." if where else f"{summary}.")
     stand_ins = ", ".join(sense for sense, _ in result.unknown_senses.most_common(3))
     for number, remark in (
+        (result.model_labelled, "model-labelled; `estimate` counts such labels, and corrects them"),
         (result.already_stored, "already stored"),
         (result.replaced, "in place of another answer"),
         (result.predictions, "skipped as predictions (source=model)"),
@@ -193,6 +195,8 @@ def _show_imported(result: "Imported") -> None:
     ):
         if number:
             print(f"  {count(number, 'row')} {remark}")
+    if result.predictions == result.rows:
+        print("If the labels are in a column of their own, name it with --columns sense=NAME.")
     by_cause = defaultdict(list)
     for unused in result.unused:
         by_cause[unused.cause].append(str(unused.row))

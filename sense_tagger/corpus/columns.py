@@ -78,7 +78,7 @@ def told_columns(columns: str | None, fields: Collection[str], example: str) -> 
     return told
 
 
-def _told(columns: str | None) -> dict[str, str]:
+def told_fields(columns: str | None) -> dict[str, str]:
     example = (
         "--columns FIELD=COLUMN, where FIELD is one of text, left, hit, right, start, end, "
         "offsets, id, doc, word, sense, group, perceptual, annotator, title, author, year "
@@ -90,14 +90,14 @@ def _told(columns: str | None) -> dict[str, str]:
 
 def header_names(columns: str | None) -> list[str]:
     """The names by which a table's header is known."""
-    told = [column for column in _told(columns).values() if not column.isdecimal()]
+    told = [column for column in told_fields(columns).values() if not column.isdecimal()]
     return [*told, *(name for names in NAMES.values() for name in names)]
 
 
 def find_layout(table: Table, columns: str | None = None) -> Layout:
     if table.header is None:
         table = _without_titles(table)
-    told = {field: find_column(table, column) for field, column in _told(columns).items()}
+    told = {field: find_column(table, column) for field, column in told_fields(columns).items()}
     by_key = {column_key(column): column for column in reversed(table.header or ())}
     found: dict[str, str] = {}
     for field, names in NAMES.items():
@@ -109,7 +109,9 @@ def find_layout(table: Table, columns: str | None = None) -> Layout:
     if "text" in told:
         found = {field: found[field] for field in found.keys() - {"left", "right"}}
     layout = Layout(table, _with_hit_between(table, found | told))
-    if _lacks_a_cell_for_row_names(layout) and not any(map(str.isdecimal, _told(columns).values())):
+    if _lacks_a_cell_for_row_names(layout) and not any(
+        map(str.isdecimal, told_fields(columns).values())
+    ):
         return find_layout(with_row_names(table), columns)
     if "R0" in table.columns and "L1" in table.columns:
         tokens = [column for column in table.columns if _TOKEN_COLUMN.fullmatch(column)]

@@ -14,6 +14,7 @@ from sense_tagger.annotation.importing.entries import (
     Entry,
     EntryReader,
 )
+from sense_tagger.annotation.importing.origins import check_are_peoples, with_named_answers
 from sense_tagger.annotation.importing.placing import Placer
 from sense_tagger.annotation.importing.row_words import (
     is_of_another_word,
@@ -60,6 +61,7 @@ class Imported:
     added: int = 0
     # The labels added, by corpus and word.
     by_corpus: dict[str, Counter[str]] = field(default_factory=dict)
+    model_labelled: int = 0
     new_lines: int = 0
     already_stored: int = 0
     # Answers that replace another from an earlier file, where neither file names its annotator.
@@ -88,7 +90,7 @@ def import_labels(
     word: str | None = None,
     *,
     annotator: str | None = None,
-    origin: str = HUMAN,
+    origin: str | None = None,
     random: bool = False,
     free: bool = False,
     columns: str | None = None,
@@ -97,13 +99,14 @@ def import_labels(
 ) -> Imported:
     """Store a table's labels, all or none. Rows with no line here make a new `corpus`.
 
-    `free` says that a concordance's lines may be passed on.
+    `origin` is human by default. `free` says that a concordance's lines may be passed on.
     """
-    if origin not in (HUMAN, MODEL_LABELLED):
+    if origin not in (None, HUMAN, MODEL_LABELLED):
         raise SenseTaggerError(f"'{origin}' is no origin; give {HUMAN} or {MODEL_LABELLED}.")
     if not str(corpus).strip():
         raise SenseTaggerError("The corpus has no name; give one before the file.")
-    whole_table = _read_label_table(file, columns, encoding, free)
+    whole_table = _read_label_table(file, columns, encoding, free, origin, annotator)
+    origin = origin or HUMAN
     table = [row for row in whole_table if row.line_id or not row.document.cells.get(DRAWS)]
     result = Imported(len(table), predictions=sum(map(is_prediction, table)))
     with open_workspace(workspace) as store, ExitStack() as undo, store.transaction():
@@ -154,9 +157,15 @@ def import_labels(
 
 
 def _read_label_table(
-    file: str | Path, columns: str | None, encoding: str | None, free: bool
+    file: str | Path,
+    columns: str | None,
+    encoding: str | None,
+    free: bool,
+    origin: str | None,
+    annotator: str | None,
 ) -> list[TableRow]:
     layout = find_layout(read_table(file, encoding, header_names(columns)), columns)
+    layout = with_named_answers(layout, columns, origin)
     if not layout.table.rows:
         raise SenseTaggerError(f"{file} has no rows; check that it is the file that you saved.")
     rows = list(read_rows(layout, each_answer=True, free=free))
@@ -164,6 +173,8 @@ def _read_label_table(
         layout.require_text()
     if layout.columns.keys().isdisjoint(LABEL_FIELDS) and not is_tool_table(layout.table):
         raise layout.refusal("sense, group or perceptual", "sense=Meaning")
+    if not origin:
+        check_are_peoples(rows, layout, Path(file), annotator)
     return rows
 
 
@@ -204,6 +215,7 @@ def _count(
 ) -> None:
     result.added, result.new_lines = len(added), new_lines.total()
     for entry in added:
+        result.model_labelled += entry.label.origin == MODEL_LABELLED
         result.by_corpus.setdefault(entry.dataset.corpus.name, Counter())[entry.word.name] += 1
         result.outside_corpus += entry.label.line.id in placer.outside
         result.unknown_senses.update([entry.unknown_sense] if entry.unknown_sense else [])

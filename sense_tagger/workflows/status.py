@@ -76,7 +76,7 @@ def _next_step(sample: Sample, lines: int) -> str:
         lessons = read_lessons(dataset)
         untaught = read_labels(dataset, after=lessons[-1]["last_label"] if lessons else 0)
         return f"sense-tagger {'teach' if untaught else 'estimate'} {name}"
-    command = "pre-annotate" if len(sample.labelling.in_force) < lines else "evaluate"
+    command = "pre-annotate" if len(sample.labelling.people) < lines else "evaluate"
     return f"sense-tagger {command} {name}"
 
 

@@ -64,12 +64,13 @@ def labelled_line(dataset: Dataset, identifier: str) -> Line | None:
     return unpack_line(row[0], identifier) if row else None
 
 
-def is_labelled_table(workspace: Workspace, corpus: Corpus) -> bool:
+def is_labelled_table(workspace: Workspace, corpus: Corpus, by_people: bool) -> bool:
     """Whether the corpus is nothing but imported lines, each of which has a label."""
     return corpus.path is None and not workspace.value(
         "SELECT 1 FROM lines WHERE corpus = ? AND NOT EXISTS (SELECT 1 FROM labels WHERE "
-        "corpus = lines.corpus AND word = lines.word AND line_id = lines.id)",
+        "corpus = lines.corpus AND word = lines.word AND line_id = lines.id AND origin LIKE ?)",
         corpus.name,
+        HUMAN if by_people else "%",
     )
 
 

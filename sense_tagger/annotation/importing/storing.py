@@ -59,7 +59,11 @@ def _restore_draws(entries: Sequence[Entry], table: Sequence[TableRow]) -> None:
 
 
 def _mark_tables(
-    workspace: Workspace, placed: Sequence[Placed], new_lines: Counter[str], random: bool
+    workspace: Workspace,
+    placed: Sequence[Placed],
+    new_lines: Counter[str],
+    random: bool,
+    by_people: bool,
 ) -> set[str]:
     """Gives the corpora that are random samples labelled in full. All their lines may train."""
     by_corpus, whole = defaultdict(list), set()
@@ -73,7 +77,7 @@ def _mark_tables(
         sources = {(each.row["corpus"], is_yes(each.row["random_corpus"])) for each in own}
         exported = new_lines[name] and is_all and len(sources) == 1 and sources.pop()[1]
         if exported or (
-            random and (is_all or corpus.random) and is_labelled_table(workspace, corpus)
+            random and (is_all or corpus.random) and is_labelled_table(workspace, corpus, by_people)
         ):
             mark_random(workspace, corpus)
             whole.add(corpus.name)
@@ -121,10 +125,10 @@ def store_import(
         add_labels(workspace, entry.dataset.corpus.name, [entry.label])
     _close_sendings(workspace, entries)
     _restore_draws(entries, table)
-    whole = _mark_tables(workspace, placed, new_lines, random)
+    by_people = [entry for entry in entries if entry.label.origin == HUMAN]
+    whole = _mark_tables(workspace, placed, new_lines, random, bool(by_people))
     # A row that only repeats the label that `tag` wrote in it says nothing of how far she got.
     new = set(map(id, added))
-    by_people = [entry for entry in entries if entry.label.origin == HUMAN]
     answered = {e.line_key for e in by_people if id(e) in new or not is_tagged(e.row)}
     declared = []
     for key in dict.fromkeys(entry.dataset.key for entry in by_people if random):
