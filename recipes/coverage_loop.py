@@ -79,9 +79,11 @@ def senses_rows(data: Path, name: str) -> list[Row]:
     return [(row["text"], int(row["start"]), int(row["end"]), row["sense"]) for row in rows]
 
 
-def prepare(folder: Path, word: str, rows: Sequence[Row], is_new: bool) -> dict[str, str]:
+def prepare(
+    folder: Path, word: str, rows: Sequence[Row], is_new: bool, lines: int = POOL
+) -> dict[str, str]:
     """Make a workspace with the pool in it. Gives the true group of each line."""
-    workspace, copies = folder / "workspace", max(POOL // len(rows), 1)
+    workspace, copies = folder / "workspace", max(lines // len(rows), 1)
     table = ((f"{copy}.{n}", *row) for copy in range(copies) for n, row in enumerate(rows))
     write_table(folder / "pool.csv", ("doc", "text", "start", "end", "truth"), table)
     if is_new:
@@ -90,27 +92,37 @@ def prepare(folder: Path, word: str, rows: Sequence[Row], is_new: bool) -> dict[
         sense_tagger.add_word(word, forms=forms, senses=senses, workspace=workspace)
     sense_tagger.add_corpus(CORPUS, folder / "pool.csv", complete=True, workspace=workspace)
     with closing(Workspace(workspace)) as store:
-        lines = store.execute("SELECT id, doc FROM lines WHERE word = ?", word)
-        return {line: rows[int(doc.partition(".")[2])][-1] for line, doc in lines}
+        stored = store.execute("SELECT id, doc FROM lines WHERE word = ?", word)
+        return {line: rows[int(doc.partition(".")[2])][-1] for line, doc in stored}
+
+
+def fresh_copy(folder: Path, seed: int) -> Path:
+    shutil.copytree(folder / "workspace", workspace := folder / "run")
+    with closing(Workspace(workspace)) as store:
+        store.execute("UPDATE corpora SET seed = ?", str(seed))
+    return workspace
+
+
+def answer_sheet(sheet: Path, truth: dict[str, str], workspace: Path) -> list[str]:
+    """Gives the ids of its lines."""
+    with sheet.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row | {"your_sense": truth[row["id"]]} for row in csv.DictReader(file)]
+    write_table(filled := workspace / "filled.csv", list(rows[0]), (x.values() for x in rows))  # type: ignore[misc]
+    sense_tagger.import_labels(CORPUS, filled, workspace=workspace)
+    filled.unlink()
+    return [row["id"] for row in rows]
 
 
 def run_once(
     folder: Path, word: str, truth: dict[str, str], margin: float, seed: int, **options: Any
 ) -> tuple[Counter[str], Any]:
     """Label until `teach` says that the work is done. Gives what that took, and the estimate."""
-    workspace, spent = folder / "run", Counter[str]()
-    shutil.copytree(folder / "workspace", workspace)
-    with closing(Workspace(workspace)) as store:
-        store.execute("UPDATE corpora SET seed = ?", str(seed))
+    workspace, spent = fresh_copy(folder, seed), Counter[str]()
     sheet, common = workspace / "round.csv", {"workspace": workspace, **options}
     rounds = sense_tagger.pre_annotate(CORPUS, word, output=sheet, margin=margin, **common).rounds
     while rounds:
-        with Path(rounds[0].file or "").open(encoding="utf-8-sig", newline="") as file:
-            rows = [row | {"your_sense": truth[row["id"]]} for row in csv.DictReader(file)]
-        write_table(filled := workspace / "filled.csv", list(rows[0]), (x.values() for x in rows))  # type: ignore[misc]
-        spent.update(labels=sense_tagger.import_labels(CORPUS, filled, workspace=workspace).added)
-        spent.update(rounds=1)
-        filled.unlink()
+        answered = answer_sheet(Path(rounds[0].file or ""), truth, workspace)
+        spent.update(labels=len(answered), rounds=1)
         rounds = sense_tagger.teach(CORPUS, word, **common).rounds
     (part,) = sense_tagger.estimate(CORPUS, word, workspace=workspace).words[0].parts
     spent.update(uncertain=part.lines.counted)

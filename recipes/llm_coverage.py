@@ -1,15 +1,26 @@
 """With a simulated language model: the labels that ±5 points takes, and coverage."""
 
 import argparse
+import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from bundled_data import book_labels
-from coverage_loop import CORPUS, _rows_of, labels_at_random, prepare, run_once
+from coverage_loop import (
+    CORPUS,
+    POOL,
+    _rows_of,
+    answer_sheet,
+    fresh_copy,
+    labels_at_random,
+    prepare,
+    run_once,
+)
 
 import sense_tagger
 from sense_tagger.cli.output import print_table
@@ -32,6 +43,19 @@ ANSWERS = (Answer(("no",)), Answer(("yes",)))
 QUESTIONS = [Question(name, {"yes": "yes", "no": "no"}, frozenset()) for name in ("yes", "no")]
 # Of a setting's runs, those in which accuracy and kappa are checked too, which is slower.
 CHECKED_SHARE = 0.1
+GROUPS, BLIND_LINES = (NON_PERCEPTUAL, PERCEPTUAL), 60
+
+# By line, a group.
+Truth = dict[str, str]
+# From the language model's labels and people's answers so far, the labels that are imported.
+Shaping = Callable[[Truth, Truth], Truth]
+LATE_LABELS: dict[str, Shaping] = {
+    "owe nothing to the answers": lambda coded, answers: coded,
+    "copy the answers": lambda coded, answers: coded | answers,
+    "leave out the answered lines": lambda coded, answers: {
+        line: group for line, group in coded.items() if line not in answers
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -83,25 +107,29 @@ class Pool:
         self.chance = density * LOOKS[-1] / density.sum()
         traits = np.transpose([self.strata, self.drawn_in, self.theirs, self.ours, self.truth])
         _, self._examples, self._kind = np.unique(traits, True, True, axis=0)
-        self._talliers: dict[tuple[int, bool], Tallier] = {}
+        self._talliers: dict[tuple[int, Use], Tallier] = {}
+        self._before = setting.before
 
-    def row(self, line: int, blind: bool, look: int, beaten: bool) -> LineFacts:
+    def row(self, line: int, blind: bool, look: int, use: Use) -> LineFacts:
         return LineFacts(
             str(line),
             "",
             Standing.BLIND if blind else Standing.UNLABELLED,
-            ANSWERS[(self.ours if beaten else self.theirs)[line]],
+            ANSWERS[(self.theirs if use == Use.PREDICTIONS else self.ours)[line]],
             ANSWERS[self.truth[line]] if blind else None,
             float(self.chance[line] * look / LOOKS[-1]),
-            int(self.strata[line]),
+            int((self.drawn_in if use == Use.LIKE_A_COPY else self.strata)[line]),
         )
 
-    def is_beaten(self, blind: np.ndarray) -> bool:
-        return plan.is_beaten(self.theirs[blind], self.ours[blind], self.truth[blind])
+    def use(self, blind: np.ndarray) -> Use:
+        theirs, truth = self.theirs[blind], self.truth[blind]
+        if not self._before and (theirs == truth).all():
+            return Use.LIKE_A_COPY
+        return Use.BEATEN if plan.is_beaten(theirs, self.ours[blind], truth) else Use.PREDICTIONS
 
     def tally(self, blind: np.ndarray) -> Tally:
         """A row stands for all the lines of its kind, to save time."""
-        if (key := (len(blind), self.is_beaten(blind))) not in self._talliers:
+        if (key := (len(blind), self.use(blind))) not in self._talliers:
             rows = [self.row(x, drawn, *key) for drawn in (True, False) for x in self._examples]
             self._talliers[key] = Tallier(rows, False)
         tallier, drawn = (
@@ -112,8 +140,8 @@ class Pool:
         return tallier.tally(QUESTIONS[0], np.bincount(tallier.kind_of_row, lines))
 
     def figures_hold(self, blind: np.ndarray) -> dict[str, bool]:
-        drawn, beaten = set(blind.tolist()), self.is_beaten(blind)
-        rows = [self.row(line, line in drawn, len(blind), beaten) for line in range(LINES)]
+        drawn, use = set(blind.tolist()), self.use(blind)
+        rows = [self.row(line, line in drawn, len(blind), use) for line in range(LINES)]
         answers = {row.id: ANSWERS[x] for row, x in zip(rows, self.theirs, strict=True)}
         codings = [Coding("", answers, Use.PREDICTIONS)]
         evidence = Evidence("", None, rows, {}, {}, False, codings=codings)
@@ -151,20 +179,30 @@ def simulate(setting: Setting, runs: int, random: np.random.Generator) -> tuple[
     )
 
 
-def real_loops(data: Path, runs: int, random: np.random.Generator) -> Iterator[tuple[object, ...]]:
-    """The real commands, with the bundled model as ours, and a new language model for each way."""
+def _pool(data: Path, folder: Path, lines: int) -> dict[str, str]:
+    """The test-only books, repeated to about so many lines. Gives each line's true group."""
     word = built_in_words()["see"]
     rows = _rows_of(word, book_labels(data, word, "philo-test-books.tsv"))
-    for groups in ((NON_PERCEPTUAL, PERCEPTUAL), (PERCEPTUAL, NON_PERCEPTUAL)):
+    return prepare(folder, "see", [row for row in rows if row[-1] in GROUPS], False, lines)
+
+
+def _coded(truth: Truth, groups: Sequence[str], random: np.random.Generator) -> dict[str, str]:
+    """95% right, with too many of the second group."""
+    found = biased(np.array(list(map(groups.index, truth.values()))), 0.95, random)
+    return {line: groups[each] for line, each in zip(truth, found, strict=True)}
+
+
+def _bring(workspace: Path, labels: Truth) -> None:
+    write_table(file := workspace / "llm.csv", ("id", "group"), labels.items())
+    sense_tagger.import_labels(CORPUS, file, origin=MODEL_LABELLED, workspace=workspace)
+
+
+def real_loops(data: Path, runs: int, random: np.random.Generator) -> Iterator[tuple[object, ...]]:
+    """The real commands, with the bundled model as ours, and a new language model for each way."""
+    for groups in (GROUPS, GROUPS[::-1]):
         with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            truth = prepare(folder, "see", [row for row in rows if row[-1] in groups], False)
-            coded = biased(np.array(list(map(groups.index, truth.values()))), 0.95, random)
-            table = ((line, groups[each]) for line, each in zip(truth, coded, strict=True))
-            write_table(file := folder / "llm.csv", ("id", "group"), table)
-            sense_tagger.import_labels(
-                CORPUS, file, origin=MODEL_LABELLED, workspace=folder / "workspace"
-            )
+            truth = _pool(data, folder := Path(scratch), POOL)
+            _bring(folder / "workspace", _coded(truth, groups, random))
             share, spent = list(truth.values()).count(PERCEPTUAL) / len(truth), Counter[str]()
             for seed in track(range(runs), f"Too many {groups[1]}"):
                 took, part = run_once(folder, "see", truth, MARGIN, seed)
@@ -174,11 +212,45 @@ def real_loops(data: Path, runs: int, random: np.random.Generator) -> Iterator[t
         yield groups[1], f"{labels:.0f}", at_random, ratio, f"{spent['held']} of {runs}"
 
 
+def _between_draws(folder: Path, seed: int, truth: Truth, coded: Truth, shaped: Shaping) -> Any:
+    workspace = fresh_copy(folder, seed)
+
+    def label(sheet: str) -> Truth:
+        options: dict[str, Any] = {"n": 0, "blind": BLIND_LINES, "workspace": workspace}
+        sense_tagger.pre_annotate(CORPUS, "see", output=workspace / sheet, **options)
+        return {line: truth[line] for line in answer_sheet(workspace / sheet, truth, workspace)}
+
+    _bring(workspace, shaped(coded, label("first.csv")))
+    label("second.csv")
+    (part,) = sense_tagger.estimate(CORPUS, "see", workspace=workspace).words[0].parts
+    shutil.rmtree(workspace)
+    return part
+
+
+def late_labels(data: Path, runs: int, random: np.random.Generator) -> Iterator[tuple[object, ...]]:
+    """The real commands, with labels that come between two draws."""
+    with tempfile.TemporaryDirectory() as scratch:
+        truth = _pool(data, folder := Path(scratch), 1)
+        share = list(truth.values()).count(PERCEPTUAL) / len(truth)
+        for name, shaped in LATE_LABELS.items():
+            parts = [
+                _between_draws(folder, seed, truth, _coded(truth, GROUPS, random), shaped)
+                for seed in track(range(runs), name)
+            ]
+            shares = [part.groups[0].share for part in parts]
+            error = 100 * (np.mean([each.value for each in shares]) - share)
+            margin = 50 * np.mean([each.high - each.low for each in shares])
+            accurate = (holds(part.language_models[0].accuracy, 0.95) for part in parts)
+            held = (sum(holds(each, share) for each in shares), sum(accurate))
+            yield name, f"{error:+.1f}", f"{margin:.1f}", *(f"{n} of {runs}" for n in held)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="Also run the real commands on the books.")
-    parser.add_argument("--runs", type=int, default=2000, help="For each synthetic setting.")
-    parser.add_argument("--loops", type=int, default=15, help="For each row of real commands.")
+    parser.add_argument("--runs", type=int, default=1000, help="For each synthetic setting.")
+    parser.add_argument("--loops", type=int, default=10, help="For each row of real commands.")
+    parser.add_argument("--late", type=int, default=40, help="For each kind of late labels.")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     random = np.random.default_rng(options.seed)
@@ -186,9 +258,12 @@ def main() -> None:
         header = ("share", "LLM", "ours", "its labels came", "labels", "ratio", "coverage")
         rows = [simulate(each, options.runs, random) for each in track(SETTINGS, "Simulating")]
         print_table((*header, "at 30 lines", "accuracy held", "kappa held"), rows)
-    if options.data:
+    if options.data and options.loops:
         loops = list(real_loops(options.data, options.loops, random))
         print_table(("the LLM finds too many", "labels", "at random", "ratio", "held"), loops)
+    if options.data and options.late:
+        titles = ("late labels that", "mean error", "margin", "share held", "accuracy held")
+        print_table(titles, list(late_labels(options.data, options.late, random)))
 
 
 if __name__ == "__main__":

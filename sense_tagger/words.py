@@ -112,7 +112,12 @@ class Word:
     @cached_property
     def guideline_version(self) -> str:
         senses = [(sense.name, sense.group, sense.meaning) for sense in self.senses]
-        return digest(f"{self.guideline}{senses}", 8)
+        return digest(f"{self.guideline}{senses}", 8) + self.pos_mark
+
+    @property
+    def pos_mark(self) -> str:
+        """Ends a guideline's version, so that a label tells which parts of speech counted then."""
+        return "".join(f"/{tag}" for tag in self.pos)
 
     @cached_property
     def as_offered(self) -> "Word":

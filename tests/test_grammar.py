@@ -15,7 +15,7 @@ from sense_tagger.lines import GRAMMAR_FIELDS, Document
 from sense_tagger.model.grammar import describe
 from sense_tagger.words import Word
 
-ANY = Word("any", ("see", "saw", "seen", "feel", "feels", "aware", "look"))
+ANY = Word("any", ("see", "saw", "seen", "feel", "feels", "aware", "look", "could"))
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +48,8 @@ def lines_of(text):
         "The things that we see are real.|see|VERB|noun object|thing|no",
         "She feels happy.|feels|VERB|complement||no",
         "He was not aware of the danger.|aware|ADJ|prepositional object|danger|yes",
+        "These are the things of which we are aware.|aware|ADJ|prepositional object|thing|no",
+        "I could not sleep.|could|AUX|none||yes",
         "Look at the moon.|look|VERB|prepositional object|moon|no",
         "It is old. The cloth has a soft feel. It is red.|feel|NOUN|none||no",
     ],
@@ -99,6 +101,29 @@ def test_other_parts_of_speech_are_sampled_lightly_and_corrected(feelings):
     assert part.lines.counted == 8 and part.groups[0].share.value == pytest.approx(0.5)
 
 
+def test_labels_from_before_a_change_of_pos_are_asked_for_again(feelings):
+    def answer(waiting, noun):
+        rows = read_rows(waiting.file)
+        answers = [row | {"your_sense": noun if is_noun(row) else "touch"} for row in rows]
+        sense_tagger.import_labels("texts", write_rows(answers))
+        return {row["id"] for row in rows if is_noun(row)}, len(rows)
+
+    def found():
+        (word,) = sense_tagger.estimate("texts", "feel").words
+        return word.parts[0].group("touch").share, set(word.need_finer.get("texts", ()))
+
+    sense_tagger.add_word("feel", pos="any")
+    (waiting,) = sense_tagger.pre_annotate("texts", "feel", output="a.csv", n=0, blind=30).rounds
+    nouns, _ = answer(waiting, "think")
+    sense_tagger.add_word("feel", pos="VERB")
+    assert found() == (None, nouns)
+    (waiting,) = sense_tagger.teach("texts", "feel", n=0, blind=0).rounds
+    assert answer(waiting, "other-word") == (nouns, len(nouns))
+    assert (found()[0].value, found()[1]) == (1, set())
+    sense_tagger.add_word("feel", pos="any")
+    assert found() == (None, nouns)
+
+
 def test_tag_predicts_other_word_and_gives_the_fields(feelings):
     examples = {"touch": "I feel the rain.", "think": "I feel that it is wrong."}
     entry = sense_tagger.add_word("feel", examples=examples)
@@ -132,6 +157,8 @@ def test_fields_divide_and_choose_lines_and_go_into_a_snapshot(table):
     assert (found["noun object"], found["wh clause"], len(found)) == ((2, 1), (1, 0), 3)
     assert shares(corpus="found.json") == found
     assert shares(where="object=ship") == {None: (2, 1)}
+    sense_tagger.report("table", "page.html", "see", by="construction")
+    assert "‘construction’ from its parse" in Path("page.html").read_text(encoding="utf-8")
 
 
 def test_a_tables_own_column_goes_first_and_is_kept(table):

@@ -11,7 +11,6 @@ from sense_tagger.cli import options
 from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import command, emit, print_table
 from sense_tagger.hints import aim_options, quoted
-from sense_tagger.lines import MODEL_LABELLED
 from sense_tagger.report import language_model_text
 from sense_tagger.report.figures import count, listed, percent, with_limits
 
@@ -46,7 +45,7 @@ def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iter
         yield from language_model_text.remarks(check)
     if part.basis == "estimate" and part.is_sample:
         yield "These lines are taken as a random sample, so the interval is for their source."
-    is_ours = part.model not in (None, MODEL_LABELLED)
+    is_ours = part.model and not lines.model_labelled
     if part.basis != "model" and is_ours and first.model_share is not None:
         yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
     if first.unsure_range:

@@ -12,6 +12,7 @@ from sense_tagger.loop.model_labels import ModelLabels
 from sense_tagger.loop.models import model_for
 from sense_tagger.loop.predictions import coded_groups, correctable_predictions, is_ruled_out
 from sense_tagger.model.tagger import Tagger
+from sense_tagger.progress import log
 from sense_tagger.statistics.plan import density, stratify, take, top_up, with_second_opinion
 from sense_tagger.statistics.randomness import most_uneven
 from sense_tagger.workspace.dataset import Dataset
@@ -21,6 +22,7 @@ from sense_tagger.workspace.models import taught_wordings
 from sense_tagger.workspace.sample import Sample
 
 _UNSURE_BELOW = 0.9
+_TOO_MANY_RULED_OUT = 0.9
 
 
 class Request(NamedTuple):
@@ -70,7 +72,7 @@ def _predicted(
 ) -> tuple[Draw, _Outlook | None]:
     """Put the predictions in a draw and its frame. Also gives what they say of each line."""
     word, taught = sample.dataset.word, taught_wordings(tagger) if tagger else ()
-    coded = (labels := ModelLabels(sample, list(lines))).predictions()
+    coded = (labels := ModelLabels(sample, list(lines))).for_a_draw()
     ours = correctable_predictions(tagger, sample, [lines[x] for x in ids], list(lines), coded)
     senses = sorted(set(filter(None, ours.senses)))
     places = {name: place for place, name in enumerate(senses)}
@@ -78,12 +80,19 @@ def _predicted(
     frame["confidence"] = np.round(255 * ours.confidence) * (ours.groups != NONE)
     learned = [line for line in ids if lines[line].wording in taught]
     draw = replace(
-        draw, model=ours.model, senses=senses, learned=learned, model_labelled=labels.to_store(ids)
+        draw, model=ours.model, senses=senses, learned=learned, model_labelled=labels.unseen()
     )
     if not (senses or coded):
         return draw, None
     theirs = coded_groups(word, coded, ids, ours.groups)
     out = is_ruled_out(word, ours.groups) & ((theirs == NONE) | (theirs == ours.groups))
+    if not sample.draws and out.mean() > _TOO_MANY_RULED_OUT:
+        log.warning(
+            "Hardly any line of %s is tagged %s; `estimate --by pos` shows the tags. Modals, and "
+            "mostly be, are AUX.",
+            sample.dataset,
+            " or ".join(word.pos),
+        )
     pairs, confidence = with_second_opinion(theirs, ours.groups, ours.confidence)
     return draw, _Outlook(pairs, confidence, out, theirs != NONE)
 
@@ -148,7 +157,7 @@ def keep_predictions(dataset: Dataset, tagger: Tagger | None) -> None:
 
 
 def stratify_declared(dataset: Dataset) -> None:
-    """For a sample that has just been imported. It is refused if it follows the model's answers."""
+    """For a sample that has just been imported. It is refused if it follows a model's answers."""
     *earlier, declared = Sample(dataset).draws
     spent = {*declared.counted, *(x for draw in earlier for x in (*draw.taken, *draw.for_training))}
     free = [line for line in dataset.line_ids() if line not in spent]
@@ -158,5 +167,9 @@ def stratify_declared(dataset: Dataset) -> None:
     groups = [word.group_of.get(name or "", name or "") for name in design.predicted]
     sure = np.where(design.confidence < _UNSURE_BELOW, "unsure", "sure")
     traits = {"prediction": groups, "model's confidence": sure.tolist()}
-    if why := next(filter(None, (most_uneven(v, marks, what) for what, v in traits.items())), None):
+    faults = [most_uneven(values, marks, what) for what, values in traits.items()]
+    if coded := ModelLabels(Sample(dataset), free).latest():
+        theirs, has = [coded[x][1] for x in free if x in coded], [x in coded for x in free]
+        faults.append(most_uneven(theirs, marks[has], "model-labelled label"))
+    if why := next(filter(None, faults), None):
         raise not_random(dataset, why)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError
+from sense_tagger.grammar.pipelines import find_pipeline
 from sense_tagger.lines import GRAMMAR_FIELDS, Line
 from sense_tagger.loop.forecast import forecast
 from sense_tagger.loop.models import model_for
-from sense_tagger.model.grammar import describe
+from sense_tagger.model.grammar import describe, overtaken
 from sense_tagger.model.tagger import Tagger
+from sense_tagger.progress import log
 from sense_tagger.statistics.shares.evidence import (
     Answer,
     DocumentFacts,
@@ -41,8 +43,16 @@ class Gathered(NamedTuple):
 
 def _peoples_answers(sample: Sample) -> dict[str, Answer]:
     word, labelling, answers = sample.dataset.word, sample.labelling, {}
-    for line in labelling.people:
-        possible = [word.senses_possible(each) for each in decisions(labelling.history[line])]
+    decided = {line: decisions(labelling.history[line]) for line in labelling.people}
+    if doubted := overtaken(word, (label for labels in decided.values() for label in labels)):
+        log.info(
+            "%s: the part of speech under study has changed since %d lines were labelled, so "
+            "their labels are too coarse until `estimate --send-finer` or `teach` asks again.",
+            sample.dataset,
+            len({label.line.id for label in doubted}),
+        )
+    for line, labels in decided.items():
+        possible = [word.senses_possible(x).union(doubted.get(x, ())) for x in labels]
         if label := labelling.in_force.get(line):
             shared = frozenset.intersection(*possible) if possible else word.senses_possible(label)
             answers[line] = Answer(word.in_order(shared), label.group)
@@ -92,7 +102,14 @@ def _with_grammar(
         | {**evidence.cells.get(line.id, {})}
         for line, found in zip(lines, describe(word, lines, needed), strict=True)
     }
-    return replace(evidence, cells=cells)
+    if parsed := [name for name in needed if name != "form"]:
+        log.info(
+            "In %s, %s gave each line's %s. No interval allows for its errors.",
+            evidence.corpus,
+            find_pipeline(word).label,
+            " and ".join(parsed),
+        )
+    return replace(evidence, cells=cells, parsed=parsed)
 
 
 def read_evidence(
@@ -129,7 +146,7 @@ def read_evidence(
         for key, each in zip(docs, found.lines, strict=True)
     ]
     cells = read_cells(dataset.workspace, dataset.corpus) if with_cells else {}
-    guidelines = {label.guideline for label in sample.labelling.in_force.values()}
+    guidelines = {x.guideline.partition("/")[0] for x in sample.labelling.in_force.values()}
     evidence = Evidence(
         dataset.corpus.name,
         found.model,

@@ -23,8 +23,6 @@ from sense_tagger.words import Word
 from sense_tagger.workspace.draws import NONE
 from sense_tagger.workspace.sample import Design, Sample
 
-Coded = Mapping[str, tuple[Answer, str]]
-
 
 class LineForecast(NamedTuple):
     predicted: Answer
@@ -61,9 +59,10 @@ def _our_design(
     lines: Mapping[str, Line],
     tagger: Tagger | None,
     overrule: bool,
-    coded: Coded,
+    labels: ModelLabels,
 ) -> Design:
     design, word = sample.design(ids), sample.dataset.word
+    coded = {} if overrule else labels.for_a_draw()
     # Until there are blind lines, a language model's count needs no second opinion.
     spared = () if sample.reached or word.pos else coded
     rows = [
@@ -106,8 +105,8 @@ def forecast(
 ) -> Forecast:
     """`lines` has those of `ids` whose text is known. `tagger` may `overrule` all predictions."""
     word, labels = sample.dataset.word, ModelLabels(sample, ids)
-    coded = {} if overrule else labels.predictions()
-    design = _our_design(sample, ids, lines, tagger, overrule, coded)
+    coded = {} if overrule else labels.for_an_estimate()
+    design = _our_design(sample, ids, lines, tagger, overrule, labels)
     predicted = list(map(cache(partial(_called, word)), design.predicted))
     confidence = np.where(design.predicted.astype(bool), design.confidence, 0.5)
     serves, use = np.zeros(len(ids), bool), Use.REPLACED if overrule else Use.PREDICTIONS

@@ -1,16 +1,16 @@
 """The predictions that a sample is stratified by, from a model that the sample may correct."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sense_tagger.lines import Line, wording_of
+from sense_tagger.loop.model_labels import Coded
 from sense_tagger.model.grammar import RULED_OUT, ruled_out
 from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import log
 from sense_tagger.statistics.intervals import clearly_commoner
-from sense_tagger.statistics.shares.evidence import Answer
 from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.draws import NONE, Role
@@ -52,9 +52,7 @@ def is_ruled_out(word: Word, groups: np.ndarray) -> np.ndarray:
     return np.isin(groups, [n for n, g in enumerate(word.groups) if word.pos and g == OTHER_WORD])
 
 
-def coded_groups(
-    word: Word, coded: Mapping[str, tuple[Answer, str]], lines: Sequence[str], ours: np.ndarray
-) -> np.ndarray:
+def coded_groups(word: Word, coded: Coded, lines: Sequence[str], ours: np.ndarray) -> np.ndarray:
     """A language model that never says other-word was not asked about parts of speech."""
     groups = group_places(word, (coded[line][1] if line in coded else None for line in lines))
     was_asked = any(group == OTHER_WORD for _, group in coded.values())

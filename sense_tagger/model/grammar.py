@@ -9,7 +9,7 @@ import numpy as np
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.grammar.fields import Sentence, read_fields
 from sense_tagger.grammar.pipelines import find_pipeline
-from sense_tagger.lines import GRAMMAR_FIELDS, Line
+from sense_tagger.lines import GRAMMAR_FIELDS, Label, Line
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.windows import sentence_window
 from sense_tagger.progress import progress_bar
@@ -65,6 +65,20 @@ def ruled_out(word: Word, lines: Iterable[Line], cached: bool = True) -> np.ndar
         return np.zeros(len(lines), bool)
     tags = (fields.get("pos") for fields in describe(word, lines, cached=cached))
     return np.array([tag not in (None, *word.pos) for tag in tags], bool)
+
+
+def overtaken(word: Word, labels: Iterable[Label]) -> dict[Label, frozenset[str]]:
+    """The labels that a later change of --pos puts in doubt, and the senses that it leaves open."""
+    then = {label: set(label.guideline.split("/")[1:]) for label in labels if label.senses}
+    older = [label for label, tags in then.items() if tags != set(word.pos)]
+    other, found = word.groups.get(OTHER_WORD, frozenset()), {}
+    for label, out in zip(older, ruled_out(word, (x.line for x in older)), strict=True):
+        is_wider = then[label] and not (word.pos and then[label].issuperset(word.pos))
+        if out and not label.senses <= other:
+            found[label] = label.senses | other
+        elif is_wider and not out and label.senses <= other:
+            found[label] = frozenset(word.sense_names)
+    return found
 
 
 def with_parts_of_speech(

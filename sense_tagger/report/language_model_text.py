@@ -9,15 +9,16 @@ from sense_tagger.report.figures import count, percent, points_text, with_limits
 if TYPE_CHECKING:
     from sense_tagger.statistics.shares.language_models import ModelCheck
 
+_LATE = "came after the blind lines were drawn"
+_LATER_DRAWS = "so they will serve as predictions only for later draws"
 _USES = {
     "predictions": "serve as predictions",
     "beaten": "are clearly worse than our model's on the blind lines, so ours serve as predictions",
     "replaced": "do not serve as predictions, as another model's do",
-    "partial": (
-        "came after blind lines were drawn, so they serve as predictions only once nearly every "
-        "line has one"
-    ),
-    "changed": "do not serve as predictions, as some on blind lines were changed",
+    "partial": f"{_LATE} and leave out some lines, {_LATER_DRAWS}",
+    "changed": f"{_LATE} and were changed on some of those, {_LATER_DRAWS}",
+    "like a copy": f"{_LATE} and fit people's answers as a copy would, {_LATER_DRAWS}",
+    "second try": f"{_LATE} and after another model's, {_LATER_DRAWS}",
 }
 
 
@@ -50,8 +51,25 @@ def findings(check: "ModelCheck", group: str) -> Iterator[str]:
 
 def remarks(check: "ModelCheck") -> Iterator[str]:
     yield f"The labels of {name_of(check)}, on {count(check.lines, 'line')}, {_USES[check.use]}."
-    if check.changed:
+    if check.retested:
+        changed = f"Its answer to {count(check.changed, 'line')} was changed after a draw, so it"
+        remedy = "" if check.checked else "; draw some with: sense-tagger teach CORPUS --blind 50"
         yield (
-            f"Changed after blind lines were drawn: {count(check.changed, 'label')}. The earlier "
-            "ones stand; to have a new run checked, import it under another --annotator."
+            f"{changed if check.changed else 'It'} may have seen people's answers. Its accuracy is "
+            f"therefore measured only on blind lines that are drawn later{remedy}."
+        )
+
+
+def methods(check: "ModelCheck") -> Iterator[str]:
+    named = "" if check.name == UNNAMED_ANNOTATOR else f" ({check.name})"
+    yield f"A language model{named} labelled {count(check.lines, 'line')}."
+    if check.use == "predictions":
+        yield "We took its labels as predictions for those lines, ahead of any other model’s."
+    if check.bias:
+        yield "Its bias is the share that counting its labels gives, less the corrected share."
+    if check.accuracy:
+        later = " and were not drawn before its labels were final" * check.retested
+        yield (
+            f"Its accuracy and Cohen’s kappa are for groups, on {count(check.checked, 'line')} "
+            f"that people labelled{later}, each weighted by its chance of being drawn."
         )

@@ -8,10 +8,11 @@ from platform import python_version
 from sense_tagger.grammar.pipelines import find_pipeline
 from sense_tagger.learning.examples import word_file_labels
 from sense_tagger.learning.scores import Accuracy
-from sense_tagger.lines import GRAMMAR_FIELDS, HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
+from sense_tagger.lines import HUMAN, MODEL_LABELLED, UNNAMED_ANNOTATOR
 from sense_tagger.model.features import Features
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.model.tagger import Tagger
+from sense_tagger.report import language_model_text
 from sense_tagger.report.figures import accuracy_text, count, listed
 from sense_tagger.report.share_sentences import by_text
 from sense_tagger.report.uses import CorpusUses, without_folders
@@ -56,9 +57,9 @@ class Account:
         return {self.sample.roles[line] for line in self.sample.reached}
 
 
-def parsed_fields(word: Word, query: Query) -> set[str]:
+def parsed_fields(word: Word, corpora: Iterable[Evidence]) -> set[str]:
     """The fields that the figures need a parser for. A report parses for no other reason."""
-    return query.fields & set(GRAMMAR_FIELDS) - {"form"} | ({"pos"} if word.pos else set())
+    return {name for each in corpora for name in each.parsed} | ({"pos"} if word.pos else set())
 
 
 def encoder_name(features: Features) -> str:
@@ -126,8 +127,8 @@ def _material(word: Word, accounts: Sequence[Account], query: Query) -> Iterator
         yield "Lines that proved to be another word count in no share."
 
 
-def _grammar(word: Word, query: Query) -> Iterator[str]:
-    if not (fields := parsed_fields(word, query)):
+def _grammar(word: Word, accounts: Sequence[Account], query: Query) -> Iterator[str]:
+    if not (fields := parsed_fields(word, (each.evidence for each in accounts))):
         return
     yield f"We parsed the sentences with spaCy’s pipeline {find_pipeline(word).label}."
     if word.pos:
@@ -252,6 +253,8 @@ def _sample(account: Account) -> Iterator[str]:
             by = f"the predictions of ‘{without_folders(whole.model)}’"
             by = "the model-labelled labels" if whole.model == MODEL_LABELLED else by
             yield f"This sample was stratified by {by}."
+    for check in whole.language_models:
+        yield from language_model_text.methods(check)
     if lines.counted and lines.blind:
         yield (
             f"Another {count(lines.counted, 'labelled line')} {_were(lines.counted)} no part of "
@@ -325,7 +328,7 @@ def describe_methods(
 ) -> list[str]:
     """`compared` is whether the report gives a difference that involves this word."""
     paragraphs = [
-        (*_material(word, accounts, query), *_grammar(word, query)),
+        (*_material(word, accounts, query), *_grammar(word, accounts, query)),
         _models(accounts),
         *((*_labels(each), *_sample(each)) for each in accounts),
         (*_analysis(found, query, compared), *_software(seed)),

@@ -11,7 +11,6 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
-from sense_tagger.lines import MODEL_LABELLED
 from sense_tagger.report.column import GAP, SMALL, TEXT, TICKS, Column, shortened, text_length
 from sense_tagger.report.drawing import STYLE, save_figure
 from sense_tagger.report.figures import count, listed, points_text
@@ -93,8 +92,9 @@ def _marks(row: _Row, contested: bool = True) -> Iterator[tuple[str, Interval]]:
     yield "all uses", share.share
     if contested and (plain := part.uncontested(share.name)) and plain.share:
         yield "without contested", plain.share
-    if part.model == MODEL_LABELLED and share.model_share is not None:
-        yield "model-labelled count", Interval(share.model_share)
+    counting = [each for each in part.language_models if share.name in each.counts]
+    if len(counting) == 1:
+        yield "model-labelled count", Interval(counting[0].counts[share.name])
 
 
 def _panels(family: Words, link: Link | None) -> Iterator[list[_Panel]]:

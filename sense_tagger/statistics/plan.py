@@ -4,8 +4,10 @@ Lines are stratified by the model's answer and confidence, and drawn more densel
 (Neyman allocation). docs/statistics.md gives the method.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtrc
 
 # A model that is sure can still be wrong, so no line is taken to vary less than this.
 _LEAST_SPREAD = 0.2
@@ -18,7 +20,7 @@ _RARE_BELOW = 0.02
 _LEAST_SHARE, _MOST_RAISED = 0.02, 5
 # How often a language model is taken to be right, and the least and most that ours is beside it.
 _LANGUAGE_MODEL, _SECOND_OPINION = 0.95, (0.6, 0.99)
-_CLEARLY = 0.1
+_CLEARLY, _BY_CHANCE = 0.1, 0.01
 
 
 def spread(confidence: np.ndarray) -> np.ndarray:
@@ -66,6 +68,15 @@ def is_beaten(coded: np.ndarray, groups: np.ndarray, truth: np.ndarray) -> bool:
     judged = (coded != groups) & (np.minimum(coded, groups) >= 0)
     won, lost = (int((judged & (side == truth)).sum()) for side in (groups, coded))
     return won > lost and bool(bdtr(lost, won + lost, 0.5) < _CLEARLY)
+
+
+def is_uneven(kinds: Sequence[str], chances: np.ndarray, drawn: np.ndarray) -> bool:
+    """Whether some kind of line was drawn more or less often than chance allows (Bonferroni)."""
+    codes = np.unique(kinds, return_inverse=True)[1]
+    found, shares = np.bincount(codes, drawn).astype(int), np.bincount(codes, chances)
+    law = (found.sum(), shares / shares.sum())
+    tails = np.minimum(bdtr(found, *law), bdtrc(found - 1, *law))
+    return bool(2 * len(tails) * tails.min() < _BY_CHANCE)
 
 
 def density(

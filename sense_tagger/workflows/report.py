@@ -77,13 +77,13 @@ def _map(word: Word, corpora: Sequence[CorpusUses], features: Features, method: 
 
 def _uses(gathered: Gathered, parts: Sequence[Part], query: Query, text: bool | None) -> CorpusUses:
     """The lines that the shares are of. `parts` are all of them, and then those of `by`."""
-    dataset, tagger, _ = gathered
+    dataset, tagger, evidence = gathered
     chosen = {row.id for row in parts[0].rows}
     lines = [line for line in dataset.lines() if line.id in chosen]
     group_of = questions_for(dataset.word, query.regroup).groups[0].class_of
     uses, fields = read_uses(dataset, lines, tagger, text, group_of), defaultdict[str, dict](dict)
     if uses.shown == Shown.LINES:
-        described = describe(dataset.word, lines, parsed_fields(dataset.word, query))
+        described = describe(dataset.word, lines, parsed_fields(dataset.word, [evidence]))
         for line, own in zip(lines, described, strict=True):
             for name, value in own.items():
                 fields[name][line.id] = value
@@ -160,7 +160,7 @@ def report(
     )
     method = Method(seed=seed)
     with using_device(device), open_workspace(workspace) as store:
-        gathered = gather_evidence(store, corpora, words, model, bool(query.fields))
+        gathered = gather_evidence(store, corpora, words, model, bool(query.fields), query.fields)
         found = estimate_words(evidence_of(gathered), query)
         estimates = {each.word: each for each in found}
         names = list(dict.fromkeys(p.corpus for each in estimates.values() for p in each.parts))

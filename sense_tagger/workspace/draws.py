@@ -46,7 +46,6 @@ class Draw:
     senses: Sequence[str] = ()
     learned: Sequence[str] = ()
     # A line once for each of its model-labelled labels, oldest first, that no earlier draw lists.
-    # The last that is listed stays the line's prediction.
     model_labelled: Sequence[str] = ()
     # The same in every workspace that the draw is exported to.
     key: str = field(default_factory=lambda: token_hex(8))

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
 from sense_tagger.corpus.quotations import Quotations
 from sense_tagger.lines import HUMAN, Label, Line, wording_of
@@ -43,6 +44,16 @@ class Design(NamedTuple):
     predicted: "np.ndarray"
     confidence: "np.ndarray"
     model: str | None
+
+
+class Reach(NamedTuple):
+    """Which draw did what for each of some lines. One past the last draw stands for none."""
+
+    # By draw and line, the parts that add up to a design's `chance`.
+    chances: "np.ndarray"
+    # The first draw that could have taken the line, and the one whose blind lines speak for it.
+    first: "np.ndarray"
+    speaker: "np.ndarray"
 
 
 def _roles(draws: Iterable[Draw]) -> dict[str, Role]:
@@ -177,21 +188,43 @@ class Sample:
     def _frames(self) -> Frames:
         return Frames(self.dataset)
 
+    def _added(self, frames: "Sequence[np.ndarray]", size: int) -> "tuple[np.ndarray, np.ndarray]":
+        """By draw and line, the chance of being taken by that draw, and of being reached in it."""
+        import numpy as np
+
+        drawn = np.zeros((len(frames), size))
+        for number, frame in enumerate(frames):
+            drawn[number] = (1 - drawn[:number].sum(axis=0)) * frame["chance"]
+        return drawn, drawn * np.reshape([each.fraction for each in self._progress], (-1, 1))
+
+    def reach(self, lines: Sequence[str]) -> Reach:
+        """The lines that were not drawn are dealt to the draws by lot, in step with their chances.
+
+        Each draw's blind lines are then a random sample of the lines that it speaks for.
+        """
+        import numpy as np
+
+        drawn, chances = self._added(self._frames.of(lines), len(lines))
+        lots = np.array([crc32(wording_of(line).encode()) for line in lines]) / 2**32
+        speaker = (chances.cumsum(axis=0) <= lots * chances.sum(axis=0)).sum(axis=0)
+        own = {x: n for n, each in reversed([*enumerate(self._progress)]) for x in each.reached}
+        speaker = np.array([own.get(*pair) for pair in zip(lines, speaker.tolist(), strict=True)])
+        return Reach(chances, (drawn.cumsum(axis=0) == 0).sum(axis=0), speaker)
+
     def design(self, lines: Sequence[str]) -> Design:
         # Imported here because `status` reads the sample without loading NumPy.
         import numpy as np
 
-        drawn, chance, confidence = np.zeros((3, len(lines)))
+        confidence = np.zeros(len(lines))
         stratum, predicted, model = np.zeros(len(lines), int), np.full(len(lines), None), None
         frames = self._frames.of(lines)
         for draw, progress, frame in zip(self.draws, self._progress, frames, strict=True):
-            added = (1 - drawn) * frame["chance"]
-            drawn, chance = drawn + added, chance + progress.fraction * added
             rows = np.flatnonzero(frame["predicted"] != NONE)
             if (progress.reached or not draw.taken) and len(rows):
                 stratum[rows] = stratum.max() + 1 + frame["stratum"][rows]
                 predicted[rows] = np.array(draw.senses, object)[frame["predicted"][rows]]
                 confidence[rows], model = frame["confidence"][rows] / 255, draw.model
+        drawn, chance = (each.sum(axis=0) for each in self._added(frames, len(lines)))
         return Design(drawn, chance, stratum, predicted, confidence, model)
 
     def weights(self, labels: Sequence[Label]) -> "np.ndarray":

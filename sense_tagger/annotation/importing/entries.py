@@ -120,7 +120,8 @@ class EntryReader:
     def _label(self, row: TableRow, line: Line, word: Word, decision: Decision) -> Label:
         source = row["source"].lower()
         annotator = row["annotator"] or self.annotator or UNNAMED_ANNOTATOR
-        label = Label(line, decision.senses, annotator, offered=frozenset(word.sense_names))
+        offer = frozenset(word.sense_names)
+        label = Label(line, decision.senses, annotator, guideline=word.pos_mark, offered=offer)
         if row[DROP_DOWN]:
             shown = row["sense"] if source == MODEL else ""
             # She saw the label in force and chose again, so her choice replaces it.

@@ -70,8 +70,10 @@ class Coding(NamedTuple):
     answers: Mapping[str, Answer]
     # Whether they are the lines' predictions, or why not: a `Use` of language_models.py.
     use: str
-    # How many were changed after blind lines had been drawn. The earlier ones stand.
+    # How many were changed after blind lines had been drawn.
     changed: int = 0
+    # If they may answer to some blind lines: the other lines, with their chances in later draws.
+    retest: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,8 @@ class Evidence:
     seed: str = ""
     guidelines: tuple[str, ...] = ()
     codings: Sequence[Coding] = ()
+    # The fields among the cells that a parser gave.
+    parsed: Sequence[str] = ()
 
 
 # Each word, with the evidence from each corpus that uses it.

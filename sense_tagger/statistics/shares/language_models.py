@@ -29,10 +29,11 @@ class Use(StrEnum):
     BEATEN = "beaten"
     # Another language model's serve, or those of a model that the user named.
     REPLACED = "replaced"
-    # They came after a draw, and many lines lack one.
+    # With these four, they came after the draws, and will serve for later ones.
     PARTIAL = "partial"
-    # They came after a draw, and some on its lines were changed.
     CHANGED = "changed"
+    LIKE_A_COPY = "like a copy"
+    SECOND_TRY = "second try"
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,10 @@ class ModelCheck:
     # The lines that it has labelled, and those of them on which people have decided.
     lines: int
     checked: int
-    # In the whole corpus, its labels that were changed after a draw. The earlier ones stand.
+    # In the whole corpus, its labels that were changed after a draw.
     changed: int
+    # They may answer to the blind lines that were drawn before they came, so those test nothing.
+    retested: bool
     # By group, the share that counting its labels gives, if it has labelled nearly all lines.
     counts: dict[str, float]
     # By group, that count less the corrected share.
@@ -89,11 +92,14 @@ def _check(
     is_sample: bool,
 ) -> ModelCheck:
     group_of, lines = _grouper(questions), sum(row.id in coding.answers for row in rows)
-    pairs = [(group_of(coding.answers.get(row.id)), group_of(row.label)) for row in rows]
-    uses = [theirs for theirs, _ in pairs if theirs not in (None, OTHER_WORD)]
+    groups = (group_of(coding.answers.get(row.id)) for row in rows)
+    uses = [group for group in groups if group not in (None, OTHER_WORD)]
     has_count = uses and lines >= NEARLY_ALL * len(rows)
     counts = {each.name: uses.count(each.name) / len(uses) for each in questions if has_count}
     bias = {x: difference(Interval(counts[x]), share) for x in counts if (share := shares.get(x))}
+    if (retest := coding.retest) is not None:
+        rows = [x._replace(chance=retest[x.id], stratum=0) for x in rows if x.id in retest]
+    pairs = [(group_of(coding.answers.get(row.id)), group_of(row.label)) for row in rows]
     checked = [
         ((theirs, ours), 1 / row.chance if row.standing == Standing.BLIND and row.chance else 1.0)
         for row, (theirs, ours) in zip(rows, pairs, strict=True)
@@ -103,9 +109,8 @@ def _check(
     if checked:
         both, weights = zip(*checked, strict=True)
         accuracy, kappa = _accuracy(rows, pairs, is_sample), cohens_kappa(both, np.array(weights))
-    return ModelCheck(
-        coding.name, coding.use, lines, len(checked), coding.changed, counts, bias, accuracy, kappa
-    )
+    about = (coding.name, coding.use, lines, len(checked), coding.changed, retest is not None)
+    return ModelCheck(*about, counts, bias, accuracy, kappa)
 
 
 def check_codings(
