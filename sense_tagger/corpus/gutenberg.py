@@ -22,6 +22,8 @@ _NOTICE = re.compile(
     r"|transcriber'?’?s?\s+notes?|<<THIS ELECTRONIC VERSION",
     re.IGNORECASE,
 )
+# Every notice has one of these, which are found many times faster.
+_SIGNS_OF_A_NOTICE = ("gutenberg", "pgdp", "proofread", "transcriber", "<<")
 _PRINTED_LINE = re.compile(r"[^\r\n]{1,1000}")
 _LONGEST_NOTICE, _LONGEST_NOTE = 3_000, 30_000
 _NOTE = re.compile(r"\s*\[(?:Footnote|Note|Sidenote|Illustration|\d+\]|[A-Z]\])", re.IGNORECASE)
@@ -65,6 +67,8 @@ def read_book(key: str, text: str) -> Document | None:
 
 def _notices(paragraph: re.Match[str]) -> list[re.Match[str]]:
     """In a book without blank lines, a notice must not take the whole book with it."""
+    if not any(map(paragraph[0].lower().__contains__, _SIGNS_OF_A_NOTICE)):
+        return []
     parts = [paragraph]
     if len(paragraph[0]) > _LONGEST_NOTICE:
         parts = list(_PRINTED_LINE.finditer(paragraph.string, *paragraph.span()))

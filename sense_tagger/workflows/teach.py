@@ -8,6 +8,7 @@ from typing import Any
 
 from sense_tagger.annotation.doccano.client import Doccano, DoccanoError
 from sense_tagger.annotation.doccano.heartbeat import Heartbeat
+from sense_tagger.annotation.doccano.lookout import POLL_SECONDS, Lookout
 from sense_tagger.annotation.doccano.servers import Servers
 from sense_tagger.annotation.plans import keep_plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, projects_in_use, synchronise
@@ -19,6 +20,7 @@ from sense_tagger.loop.next_round import NextRound
 from sense_tagger.loop.outlook import tell_annotators
 from sense_tagger.loop.planning import Planner
 from sense_tagger.loop.progress import Progress
+from sense_tagger.loop.rehearsal import rehearse
 from sense_tagger.loop.second_looks import disputes, doubted_labels
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
@@ -29,7 +31,6 @@ from sense_tagger.workspace.rounds import Kind, read_projects
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
 
 _MOST_SECOND_LOOKS = 50
-_POLL_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -124,12 +125,13 @@ def teach(
         return taught
 
 
-def _has_moved(dataset: Dataset, servers: Servers, seen: dict[str, Any]) -> bool:
-    """A cheap look at the word and at Doccano's own counts, which spares pulling all the time."""
-    server, before = plan_for(dataset).server, seen.get(dataset.word.name)
-    counts = [servers.connect(server).progress(remote) for remote in projects_in_use(dataset)]
-    seen[dataset.word.name] = (dataset.word, counts)
-    return (dataset.word, counts) != before or not counts
+def _is_finished(dataset: Dataset, servers: Servers, lookout: Lookout) -> bool:
+    """Answers are pulled as they come. The last ones are left to `teach`, which pulls anyway."""
+    server = plan_for(dataset).server
+    projects = [(servers.connect(server), remote) for remote in projects_in_use(dataset)]
+    if not lookout.has_moved(dataset.word, projects):
+        return False
+    return lookout.all_confirmed(dataset.word) or not synchronise(dataset, servers)
 
 
 def _watched(datasets: Sequence[Dataset], servers: Servers) -> dict[Doccano, list[int]]:
@@ -155,25 +157,26 @@ def watch(
             synchronise(dataset, servers)
     found, names = datasets[0].corpus, [dataset.word.name for dataset in datasets]
     log.info("Watching %s for finished rounds. Ctrl-C stops.", found.name)
-    seen: dict[str, Any] = {}
+    lookout, is_warm = Lookout(), False
     with Heartbeat() as heartbeat:
         while names:
             try:
                 with open_workspace(workspace) as store:
                     datasets = [Dataset(store, found, word) for word in store.words(names)]
                     heartbeat.cover(_watched(datasets, servers))
-                    finished = [
-                        each.word.name
-                        for each in datasets
-                        if _has_moved(each, servers, seen) and not synchronise(each, servers)
-                    ]
+                    finished = [x.word.name for x in datasets if _is_finished(x, servers, lookout)]
+                    if not (finished or is_warm):
+                        with using_device(options.get("device", "auto")):
+                            rehearse(datasets)
+                    is_warm = True
                 for name in finished:
                     yield (taught := teach(found.name, name, workspace=workspace, **options))
                     if not taught.rounds:
                         names.remove(name)
+                if names:
+                    lookout.rest()
             except DoccanoError as error:
                 log.info("%s Still watching.", error)
-                seen.clear()
+                lookout = Lookout()
                 servers.disconnect()
-                time.sleep(4 * _POLL_SECONDS)
-            time.sleep(_POLL_SECONDS if names else 0)
+                time.sleep(4 * POLL_SECONDS)

@@ -10,7 +10,7 @@ const BATCH = 50;
 // Passages to each side of her place. Twice as many are fetched once one of these is missing.
 const BEHIND = 20;
 const AHEAD = 100;
-const REFRESH_MS = { working: 5000, waiting: 1000 };
+const REFRESH_MS = { working: 5000, waiting: 1000, expecting: 250 };
 const RETRY_MS = 1000;
 const LOGIN_MS = 10000;
 
@@ -82,9 +82,14 @@ export class Session {
     return logInByLink();
   }
 
+  get #interval() {
+    if (this.lines.current) return REFRESH_MS.working;
+    return this.project?.watched ? REFRESH_MS.expecting : REFRESH_MS.waiting;
+  }
+
   #rest() {
     return new Promise((resolve) => {
-      setTimeout(resolve, RETRY_MS);
+      setTimeout(resolve, this.trouble ? RETRY_MS : Math.min(RETRY_MS, this.#interval));
       this.#wake = resolve;
     });
   }
@@ -92,8 +97,8 @@ export class Session {
   async #step() {
     await this.#save();
     if (this.#isClosed) return;
-    const interval = this.lines.current ? REFRESH_MS.working : REFRESH_MS.waiting;
-    if (this.trouble || performance.now() - this.#refreshedAt >= interval) await this.#refresh();
+    const isDue = performance.now() - this.#refreshedAt >= this.#interval;
+    if (this.trouble || isDue) await this.#refresh();
     await this.#fetchPassages();
   }
 
