@@ -17,6 +17,7 @@ from typing import Any
 import spacy
 import torch
 import transformers
+from benchmark_peers import BERT, OnnxBert, Peer, TorchBert
 from bundled_data import bnc_labels, book_labels
 
 import sense_tagger
@@ -29,7 +30,6 @@ from sense_tagger.model.runners import thread_count
 from sense_tagger.model.windows import sentence_window
 from sense_tagger.words import built_in_words
 
-BERT = "google-bert/bert-base-uncased"
 BOOK = "5827"
 
 
@@ -45,23 +45,6 @@ def sentences(labels: Iterable[Label], size: int) -> list[str]:
     return random.Random(0).sample(texts, min(size, len(texts)))
 
 
-class PlainBert:
-    """Its fair best: sorted by length, in batches, with no gradients, and on a GPU in halves."""
-
-    def __init__(self, device: str) -> None:
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(BERT)
-        model = transformers.AutoModel.from_pretrained(BERT).to(device).eval()
-        self.model, self.batch = (model.half(), 256) if device == "cuda" else (model, 32)
-
-    def __call__(self, texts: list[str]) -> None:
-        rows = sorted(self.tokenizer(texts, truncation=True)["input_ids"], key=len)
-        with torch.inference_mode():
-            for first in range(0, len(rows), self.batch):
-                part = {"input_ids": rows[first : first + self.batch]}
-                batch = self.tokenizer.pad(part, return_tensors="pt").to(self.model.device)
-                self.model(**batch).last_hidden_state[:, 1].cpu()
-
-
 def book_paragraphs(data: Path) -> list[str]:
     (source,) = list_sources(data / "gutenberg" / "cache" / "epub" / BOOK / f"pg{BOOK}.txt")
     (book,) = read_documents(source, Reading())
@@ -69,8 +52,15 @@ def book_paragraphs(data: Path) -> list[str]:
     return running_text(body).strip().split("\n")
 
 
-def measure(data: Path, device: str, size: int) -> list[dict[str, Any]]:
-    nlp, bert = sense_tagger.load(device=device), PlainBert(device)
+def compared(work: str, ours: float, peer: float, onnx: float | None = None) -> dict[str, Any]:
+    """`peer` is BERT-base in torch, and `onnx` is BERT-base at eight bits in ONNX Runtime."""
+    row = {"work": work, "ours": ours, "peer": peer, "ratio": peer / ours}
+    return row | {"onnx": onnx, "onnx_ratio": onnx and onnx / ours}
+
+
+def measure(data: Path, device: str, size: int, book: bool) -> list[dict[str, Any]]:
+    nlp = sense_tagger.load(device=device)
+    peers: list[Peer] = [TorchBert(device), *([OnnxBert()] if device == "cpu" else [])]
 
     def ours(texts: list[str]) -> None:
         list(nlp.pipe(texts))
@@ -81,22 +71,27 @@ def measure(data: Path, device: str, size: int) -> list[dict[str, Any]]:
     rows = []
     for kind, labels in kinds.items():
         texts = sentences(labels, size)
-        bert(texts[:32])
+        for peer in peers:
+            peer(texts[:32])
         ours(["I saw that she was aware of it."])
-        times = (seconds(ours, texts), seconds(bert, texts))
-        rows.append((f"nlp.pipe on {len(texts)} {kind} sentences", *times))
-    pairs = [(seconds(nlp, text), seconds(bert, [text])) for text in sentences(books, 60)]
-    own, berts = map(statistics.median, zip(*pairs, strict=True))
-    rows.append(("one sentence, warm (median)", own, berts))
+        times = [seconds(each, texts) for each in (ours, *peers)]
+        rows.append(compared(f"nlp.pipe on {len(texts)} {kind} sentences", *times))
+    alone = [
+        (seconds(nlp, text), *(seconds(peer, [text]) for peer in peers))
+        for text in sentences(books, min(size, 60))
+    ]
+    medians = map(statistics.median, zip(*alone, strict=True))
+    rows.append(compared("one sentence, warm (median)", *medians))
 
-    if device == "cpu":
-        peer, paragraphs = spacy.blank("en"), book_paragraphs(data)
-        peer.add_pipe("transformer", config={"model": {"name": BERT}})
-        peer.initialize()
+    if device == "cpu" and book:
+        pipeline, paragraphs = spacy.blank("en"), book_paragraphs(data)
+        pipeline.add_pipe("transformer", config={"model": {"name": BERT}})
+        pipeline.initialize()
         by_length = sorted(paragraphs, key=len)
-        theirs = seconds(lambda: sum(1 for _ in peer.pipe(by_length, batch_size=16)))
-        rows.append(("a whole book, beside spacy-transformers", seconds(ours, paragraphs), theirs))
-    return [{"work": w, "ours": a, "peer": b, "ratio": b / a} for w, a, b in rows]
+        theirs = seconds(lambda: sum(1 for _ in pipeline.pipe(by_length, batch_size=16)))
+        own = seconds(ours, paragraphs)
+        rows.append(compared("a whole book, beside spacy-transformers", own, theirs))
+    return rows
 
 
 def main() -> None:
@@ -104,18 +99,23 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the evaluation data's folder")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--sentences", type=int, default=700, help="of each kind, at most")
+    parser.add_argument("--no-book", action="store_true", help="leave out the slowest row")
     parser.add_argument("--json", action="store_true")
     arguments = parser.parse_args()
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     torch.set_num_threads(thread_count())
-    rows = measure(arguments.data, arguments.device, arguments.sentences)
+    rows = measure(arguments.data, arguments.device, arguments.sentences, not arguments.no_book)
     if arguments.json:
         print(json.dumps({"threads": thread_count(), "rows": rows}, indent=2))
         return
+    figures = {"ours": ".3g", "peer": ".3g", "ratio": ".1f", "onnx": ".3g", "onnx_ratio": ".1f"}
     print_table(
-        (f"work, on {thread_count()} threads", "ours, s", "peer, s", "ratio"),
-        ((r["work"], f"{r['ours']:.3g}", f"{r['peer']:.3g}", f"{r['ratio']:.1f}") for r in rows),
+        (f"work, on {thread_count()} threads", "ours, s", "torch, s", "ratio", "ONNX, s", "ratio"),
+        (
+            (row["work"], *(format(row[x], how) if row[x] else "" for x, how in figures.items()))
+            for row in rows
+        ),
     )
 
 
