@@ -5,7 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 Span = tuple[int, int]
@@ -116,7 +116,7 @@ class Prediction:
 
 def pack_prediction(prediction: Prediction) -> str:
     """A prediction as a string, which a spaCy span can carry as its id through a DocBin."""
-    return json.dumps(astuple(prediction))
+    return json.dumps([getattr(prediction, name) for name in prediction.__match_args__])
 
 
 def unpack_prediction(packed: str) -> Prediction:
