@@ -18,7 +18,7 @@ from sense_tagger.errors import SenseTaggerError
 
 _DRAFT = re.compile(r"\.draft-(?P<machine>[0-9a-f]{8})-(?P<pid>\d{1,9})-\w+")
 _MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
-_PAUSES_SECONDS = (0, 0.05, 0.2, 0.5, 1)
+_PAUSES_SECONDS = (0.05, 0.2, 0.5, 1, 0)
 _KEEP_DRAFTS_SECONDS = 7 * 24 * 3600
 
 
@@ -66,13 +66,13 @@ def held_elsewhere(path: Path) -> SenseTaggerError:
 def _put_in_place(draft: Path, path: Path) -> None:
     """Windows replaces no file that is open. A virus scanner soon lets go, but Excel does not."""
     for pause in _PAUSES_SECONDS:
-        time.sleep(pause)
         try:
             draft.replace(path)
             return
         except PermissionError:
             if path.is_dir():
                 raise
+        time.sleep(pause)
     raise held_elsewhere(path)
 
 
