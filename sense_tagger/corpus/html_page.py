@@ -24,11 +24,21 @@ _NOTE = re.compile(r"(?:^|\s)(?:doc-)?(?:foot|end|side)notes?(?:\s|$)")
 _BOILERPLATE = re.compile(r"(?:^|\s)(?:navigation|banner|contentinfo|pg-boilerplate)(?:\s|$)")
 # Browsers read these as Windows-1252. lxml gives the first for a page that declares nothing.
 _WESTERN = ("iso-8859-1", "us-ascii")
+_DEEPEST = 2048
 _META_NAMES = {
     "title": ("citation_title", "dc.title"),
     "author": ("citation_author", "dc.creator", "author"),
     "year": ("citation_publication_date", "dcterms.issued", "dc.date", "date"),
 }
+
+
+def _is_too_deep(root: Element | None) -> bool:
+    """libxml2 sets this limit itself, but not the older one that lxml brings to Windows."""
+    level = [] if root is None else [root]
+    for _ in range(_DEEPEST):
+        if not (level := [child for element in level for child in element]):
+            return False
+    return True
 
 
 def parse_html(data: bytes, source: Source, encoding: str | None = None) -> Element:
@@ -41,7 +51,7 @@ def parse_html(data: bytes, source: Source, encoding: str | None = None) -> Elem
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     with unreadable_as("HTML", source):
         root = etree.fromstring(text.encode("utf-8", "replace") or b" ", parser)
-    if any("depth" in error.message for error in parser.error_log):
+    if any("depth" in error.message for error in parser.error_log) or _is_too_deep(root):
         raise SenseTaggerError(f"{source} nests its elements too deeply; save it as text.")
     return etree.Element("html") if root is None else root
 
