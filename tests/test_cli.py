@@ -16,7 +16,7 @@ from sense_tagger.cli.loop import show_rounds
 
 def run(*arguments, **options):
     command = [sys.executable, "-m", "sense_tagger", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
 
 
 def commands(group, prefix=""):
@@ -99,5 +99,5 @@ def test_an_annotator_whose_password_is_not_ours_still_gets_her_link(monkeypatch
 def test_redirected_results_are_utf_8_whatever_the_systems_code_page(tmp_path):
     (tmp_path / "t.csv").write_text("text,coder1,coder2\nI see λόγος.,yes,no\n", encoding="utf-8")
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    done = run("agreement", "t.csv", env=environment, encoding="utf-8")
+    done = run("agreement", "t.csv", env=environment)
     assert "λόγος" in done.stdout, done.stderr

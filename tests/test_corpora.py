@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import threading
@@ -66,7 +67,7 @@ def test_imported_lines_give_way_to_real_files():
 def test_the_command_line():
     def run(*arguments):
         command = [sys.executable, "-m", "sense_tagger", *arguments]
-        return subprocess.run(command, capture_output=True, text=True)
+        return subprocess.run(command, capture_output=True, encoding="utf-8")
 
     write(Path("kwic.csv"), "left,hit,right,sense\nby the,bank,of the river,shore\na,bank,loan,\n")
     assert "word add bank" in run("corpus", "add", "kwic", "kwic.csv").stdout
@@ -153,6 +154,6 @@ def test_a_site_that_forbids_robots_is_never_asked(server, monkeypatch):
 
 
 def test_the_real_books_from_loopback(shared_data, server, tmp_path):
-    (tmp_path / "mirror" / "real").symlink_to(shared_data / "gutenberg")
+    shutil.copytree(shared_data / "gutenberg", tmp_path / "mirror" / "real")
     fetch_corpus("PHILO", mirror=f"{server.url}/real/", us_only=True)
     assert (listed()["PHILO"].documents, listed()["PHILO"].lines["aware"]) == (28, 507)

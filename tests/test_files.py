@@ -64,5 +64,5 @@ def test_a_file_that_excel_lets_no_one_read_gives_one_sentence(arguments):
     Path("t.csv").write_text("text,coder1,coder2\nI see it.,yes,no\n")
     command = [sys.executable, "-m", "sense_tagger", *arguments.split()]
     with open_in_excel("t.csv", others_may_read=False):
-        done = subprocess.run(command, capture_output=True, text=True)
+        done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert "t.csv is open in another program" in done.stderr and done.stderr.count("\n") == 1

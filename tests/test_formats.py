@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import random
 import subprocess
 import sys
@@ -269,7 +270,9 @@ def test_a_folder_leaves_out_what_is_no_corpus(tmp_path, caplog):
         write(tmp_path / name, SENTENCE)
     write(tmp_path / "prices.csv", "id,price\n1,2\n")
     write(tmp_path / "metadata.csv", "doc;Author;Date\none;Anon;3 May 1850\n")
-    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    # Windows lets only administrators and developers make a link.
+    if os.name != "nt":
+        (tmp_path / "a" / "loop").symlink_to(tmp_path)
     (document,) = documents(tmp_path)
     assert (document.key, document.meta["author"], document.meta["year"]) == (
         "a/one.txt",

@@ -26,7 +26,7 @@ EXAMPLES = {
 
 def run(*arguments):
     command = [sys.executable, "-m", "sense_tagger", *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
 
 
 def labelled_senses(corpus, word):
