@@ -1,5 +1,3 @@
-import csv
-import io
 import zipfile
 
 import openpyxl
@@ -26,15 +24,6 @@ def test_any_cell_comes_back_unchanged(tmp_path_factory, suffix, rows):
     table = read_table(path, header=("a", "b", "c"))
     assert table.header == ("a", "b", "c")
     assert [row.cells for row in table.rows] == rows
-
-
-@pytest.mark.parametrize(("suffix", "delimiter"), [(".csv", ","), (".tsv", "\t")])
-@given(st.lists(st.lists(CELL.map("x{}".format) | st.sampled_from(["", None, -0.5, (1, 2)]))))
-def test_rows_are_written_as_pythons_csv_writes_them(tmp_path_factory, suffix, delimiter, rows):
-    path, expected = tmp_path_factory.mktemp("table") / f"rows{suffix}", io.StringIO()
-    write_table(path, ["a"], rows)
-    csv.writer(expected, delimiter=delimiter).writerows([["a"], *rows])
-    assert path.read_bytes() == expected.getvalue().encode("utf-8-sig")
 
 
 @pytest.mark.parametrize("suffix", TABLE_SUFFIXES)

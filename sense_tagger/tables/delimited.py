@@ -15,7 +15,6 @@ from sense_tagger.tables.header import SAMPLE_ROWS
 
 # A spreadsheet runs a cell that begins so, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_FORMULA_STARTS = frozenset("'=+-@\t\r")
 _WELL_QUOTED = r'(?:(?:"(?:[^"]++|"")*+"|[^"{0}\r\n]*+)(?:[{0}\r\n]|\Z))*+'
 _EXCEL_SEPARATOR = re.compile(r"sep=(.)(?=[\r\n])")
 # R's write.table puts a space between quoted names, unless it is told otherwise.
@@ -120,26 +119,17 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _written(cell: object, delimiter: str) -> str:
-    if cell is None:
-        return ""
-    if not isinstance(cell, str):
-        cell = str(cell).lower() if isinstance(cell, bool) else str(cell)
-    elif cell[:1] in _FORMULA_STARTS and _FORMULA.match(cell):
-        cell = f"'{cell}"
-    if '"' in cell or delimiter in cell or "\n" in cell or "\r" in cell:
-        return '"' + cell.replace('"', '""') + '"'
-    return cell
+def _guarded(cell: object) -> object:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def write_delimited(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str
 ) -> None:
-    """The bytes that `csv.writer` gives, which is several times slower on cells as long as ours."""
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        # Without a byte order mark, Excel opens the file in the system's old code page.
-        file.write("\ufeff")
-        for row in chain([header], rows):
-            cells = [_written(cell, delimiter) for cell in row]
-            # A lone empty cell would be an empty row, which readers skip.
-            file.write('""\r\n' if cells == [""] else delimiter.join(cells) + "\r\n")
+    # Without a byte order mark, Excel opens the file in the system's old code page.
+    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(
+            map(_guarded, row) for row in chain([header], rows)
+        )
