@@ -281,7 +281,9 @@ def test_url_can_be_undone_even_when_that_server_is_out_of_reach(served, essays,
         older = {k: v for k, v in json.loads(address.read_text()).items() if k != "edition"}
         address.write_text(json.dumps(older))
         assert sense_tagger.teach(essays).rounds == [here]
-        assert len(own.processes()) == 1 and own.processes() != before
+        # On Windows a server is two processes: the venv's launcher, and the Python that it starts.
+        after = own.processes()
+        assert len(after) == (2 if os.name == "nt" else 1) and not set(after) & set(before)
     finally:
         sense_tagger.stop_server()
 
