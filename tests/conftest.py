@@ -4,12 +4,14 @@ import random
 import re
 import shutil
 import uuid
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import sense_tagger
+from sense_tagger.grammar import pipelines
 from sense_tagger.words import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -48,6 +50,14 @@ def essays(tmp_path):
     for essay in sorted((DATA / "PHILO-sample").glob("*.txt"))[:3]:
         shutil.copy(essay, folder / f"{folder.name}-{essay.name}")
     return folder
+
+
+@pytest.fixture
+def parser():
+    if not find_spec(pipelines.DEFAULT):
+        if os.environ.get("CI"):
+            pytest.fail(f"{pipelines.DEFAULT} is missing")
+        pytest.skip(f"run: python -m spacy download {pipelines.DEFAULT}")
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 """The grammatical fields of lines, and words that are studied in one part of speech."""
 
-import os
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -16,14 +14,7 @@ from sense_tagger.model.grammar import describe
 from sense_tagger.words import Word
 
 ANY = Word("any", ("see", "saw", "seen", "feel", "feels", "aware", "look", "could"))
-
-
-@pytest.fixture(autouse=True)
-def parser():
-    if not find_spec(pipelines.DEFAULT):
-        if os.environ.get("CI"):
-            pytest.fail(f"{pipelines.DEFAULT} is missing")
-        pytest.skip(f"run: python -m spacy download {pipelines.DEFAULT}")
+pytestmark = pytest.mark.usefixtures("parser")
 
 
 def lines_of(text):

@@ -181,7 +181,7 @@ def test_a_form_that_is_a_pattern_is_refused(form):
         sense_tagger.add_word("feel", forms=form)
 
 
-def test_parts_of_speech_are_kept_as_typed_and_can_be_lifted():
+def test_parts_of_speech_are_kept_as_typed_and_can_be_lifted(parser):
     sense_tagger.add_word("feel", pos=["verb, Adjective"])
     assert sense_tagger.list_words("feel")[0].pos == ("VERB", "ADJ")
     with pytest.raises(SenseTaggerError, match="not a part of speech"):
