@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.estimator import NEITHER, NO, YES, Limits
 from sense_tagger.statistics.shares.tallying import Tallier
-from sense_tagger.statistics.shares.trends import CENTURY, fit_slope, over_documents
+from sense_tagger.statistics.shares.trends import CENTURY, fit_slopes, over_documents
 
 POOL, FIRST_YEAR, SPAN, PERIOD = 1500, 1800, 200, 50
 # These are slow, and get one in so many of the draws.
@@ -55,7 +55,8 @@ def _dated(t: np.ndarray, share: np.ndarray, errors: str, random: np.random.Gene
 
 def _true_slope(years: np.ndarray, truth: np.ndarray) -> float:
     uses = truth != NEITHER
-    return CENTURY * np.polyfit(years[uses], truth[uses] == YES, 1)[0]
+    spread = np.cov(years[uses], truth[uses] == YES)
+    return CENTURY * spread[0, 1] / spread[0, 0]
 
 
 def _drawn(
@@ -75,7 +76,7 @@ def _judged(family: str, model: str, truth: float, size: int, found: list[Interv
 
 
 def _slopes(talliers: Iterator[Tallier]) -> list[Interval]:
-    return [slope.per_century for each in talliers if (slope := fit_slope(each, QUESTION))]
+    return [slope.per_century for slope in fit_slopes((x, QUESTION) for x in talliers) if slope]
 
 
 def in_these_texts(sampler: Sampler) -> Iterator[Setting]:
@@ -132,12 +133,11 @@ def for_other_documents(sampler: Sampler) -> Iterator[Setting]:
     for shape, dates, count in product(SHARES, DATES, (8, 25, 100)):
         lines = 800 // count
         source, _ = _documents(shape, dates, 30_000, lines, random)
-        truth, wide = _true_slope(*_years_and_truth(source)), []
-        for _ in draws:
-            dated, documents = _documents(shape, dates, count, lines, random)
-            tallier = _drawn(dated, 400, False, random)
-            if slope := fit_slope(tallier, QUESTION):
-                wide.append(over_documents(slope, tallier, documents))
+        truth = _true_slope(*_years_and_truth(source))
+        corpora = (_documents(shape, dates, count, lines, random) for _ in draws)
+        drawn = [(_drawn(dated, 400, False, random), documents) for dated, documents in corpora]
+        slopes = fit_slopes((tallier, QUESTION) for tallier, _ in drawn)
+        wide = [over_documents(x, *each) for x, each in zip(slopes, drawn, strict=True) if x]
         model = f"{shape}, {dates}, {count} documents"
         yield _judged("a trend over documents", model, truth, 400, wide)
 

@@ -5,8 +5,9 @@ year less the weighted share before it, over a number of years that the dates fi
 of shares gives it, and assumes nothing of how the model's errors change with time.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -66,13 +67,23 @@ class Slope:
     corrected: np.ndarray
 
 
+class _Sides(NamedTuple):
+    """The weighted lines after the mean year, and those before it."""
+
+    tallies: list[Tally]
+    # From the difference of their shares to the slope.
+    scale: float
+    mean_year: float
+    mean_share: float
+    corrected: np.ndarray
+
+
 def _uses(lines: np.ndarray) -> np.ndarray:
     """From numbers of lines by outcome, those that may count in a share."""
     return lines.sum(-1) - lines[..., NEITHER] - lines[..., UNSURE]
 
 
-def fit_slope(tallier: Tallier, question: Question) -> Slope | None:
-    """None unless the lines that count in the share are of two years or more."""
+def _sides(tallier: Tallier, question: Question) -> _Sides | None:
     lines, years = tallier.lines, tallier.years
 
     def total(weights: np.ndarray, among: np.ndarray = lines) -> np.ndarray:
@@ -95,11 +106,24 @@ def fit_slope(tallier: Tallier, question: Question) -> Slope | None:
         tallies.append(tallier.tally(question, side, weights))
         corrected.append(tallier.corrected(question, side, weights) * (side > 0)[:, None])
         reach, squares = reach + _uses(first) / 2, squares + _uses(second)
-    after, before = np.transpose(estimate_share(stacked(tallies))).tolist()
-    slope = difference(Interval(*after), Interval(*before)).scaled(float(CENTURY * reach / squares))
-    if np.isnan(slope.value):
-        return None
-    return Slope(slope, float(mean), float(share_of(everything)), np.sum(corrected, axis=0))
+    scale, share = float(CENTURY * reach / squares), float(share_of(everything))
+    return _Sides(tallies, scale, float(mean), share, np.sum(corrected, axis=0))
+
+
+def fit_slopes(asked: Iterable[tuple[Tallier, Question]]) -> list[Slope | None]:
+    """Many at once, which is quicker. None where the uses are not of two years or more."""
+    every = [_sides(*each) for each in asked]
+    tallies = [tally for sides in every if sides for tally in sides.tallies]
+    limits = iter(np.transpose(estimate_share(stacked(tallies))).tolist() if tallies else ())
+
+    def slope(sides: _Sides) -> Slope | None:
+        after, before = (Interval(*next(limits)) for _ in sides.tallies)
+        found = difference(after, before).scaled(sides.scale)
+        if np.isnan(found.value):
+            return None
+        return Slope(found, sides.mean_year, sides.mean_share, sides.corrected)
+
+    return [slope(sides) if sides else None for sides in every]
 
 
 def _sums(x: np.ndarray, uses: np.ndarray, hits: np.ndarray) -> np.ndarray:
@@ -161,9 +185,10 @@ class Series:
         return self._own(slope)
 
     def trend(self, question: Question, uncontested: Question | None) -> Trend | None:
-        if not (slope := fit_slope(self._tallier, question)):
+        slope, *others = fit_slopes((self._tallier, x) for x in (question, uncontested) if x)
+        if not slope:
             return None
-        plain = fit_slope(self._tallier, uncontested) if uncontested else None
+        plain = others[0] if others else None
         return Trend(
             question.name,
             self._evidence.corpus,
