@@ -178,3 +178,11 @@ def test_values_match_as_people_expect():
     assert matching("Fiction", {"fiction", "non-fiction"}) == {"fiction"}
     assert matching("1700-1799", {"1709", "1890", "n.d."}) == {"1709"}
     assert not matching(".*", authors)
+
+
+@pytest.mark.parametrize(("lines", "blind"), [(8, 7), (12, 8), (20, 11), (45, 25)])
+def test_a_small_part_that_is_nearly_all_read_holds_every_possible_truth(lines, blind):
+    found = [estimate_share(tally([lines], [(n, blind - n)])) for n in range(blind + 1)]
+    for hits in range(lines + 1):
+        holds = [n for n, x in enumerate(found) if x.low - 1e-9 <= hits / lines <= x.high + 1e-9]
+        assert hypergeom.pmf(holds, lines, hits, blind).sum() >= 0.949

@@ -18,6 +18,8 @@ _ANSWERED = np.array(OUTCOMES) != OPEN
 _BY_OUTCOME = ("blind", "weights", "squares", "counted", "labelled_later")
 _BISECTIONS = 32
 _NEWTON_STEPS = 4
+# With no more lines than this left unread, as in a short period, one line can decide the coverage.
+_FEW_UNREAD = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,12 +188,15 @@ def _lowest_share(tally: Tally) -> np.ndarray:
     sampled = lines[..., YES] - worst.counted[..., YES]
     fewest = worst.counted[..., YES] + sampled * ratio(poisson_low(drawn), drawn)
     for_few = np.where(drawn <= 3, ratio(fewest, lines[..., YES] + lines[..., NO]), 1)
-    low = np.maximum(np.minimum(_score_limit(worst), for_few), _certain_share(tally))
+    low, size = np.minimum(_score_limit(worst), for_few), lines[..., YES] + lines[..., NO]
     if not tally.is_sample:
-        return low
+        unread = tally.sizes.sum(-1) - tally.blind.sum((-2, -1))
+        low = np.where(unread <= _FEW_UNREAD, ratio(np.floor(low * size + 1e-6), size), low)
+        return np.maximum(low, _certain_share(tally))
+    low = np.maximum(low, _certain_share(tally))
     # The doubt about which lines are in the sample is added by MOVER. The worst case is a bound and
     # no chance error, so it is where both arms start.
-    share, size = np.fmax(share_of(lines), low), lines[..., YES] + lines[..., NO]
+    share = np.fmax(share_of(lines), low)
     return (share - np.hypot(share - low, share - wilson_low(share * size, size))).clip(min=0)
 
 
