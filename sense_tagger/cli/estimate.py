@@ -1,5 +1,6 @@
 """The `estimate` command."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,7 +28,8 @@ _MOST_DOCUMENTS = 30
 
 def _advice(part: "PartEstimate", margin: float) -> str:
     if part.more_blind_lines is None:
-        return f"±{margin:g} points would take more lines than there are; try a wider --margin"
+        aim = f"±{margin:g} points{' for every group' * (len(part.groups) > 2)}"
+        return f"{aim} would take more lines than there are; try a wider --margin"
     if not part.more_blind_lines:
         proviso = ", once every line that was sent is answered"
         return f"within ±{margin:g} points{proviso if part.is_wider_than(margin) else ''}"
@@ -36,7 +38,7 @@ def _advice(part: "PartEstimate", margin: float) -> str:
 
 def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iterator[str]:
     lines, first = part.lines, part.group(word.group) or part.groups[0]
-    if part.basis == "estimate" and 0 < lines.blind < lines.total:
+    if part.basis == "estimate" and lines.blind and lines.counted:
         yield f"Labelled lines: {lines.blind:,} blind, and {lines.counted:,} counted as given."
     if lines.labelled_later and part.basis != "model":
         later = count(lines.labelled_later, "other label")
@@ -47,19 +49,19 @@ def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iter
         yield "These lines are taken as a random sample, so the interval is for their source."
     is_ours = part.model and not lines.model_labelled
     if part.basis != "model" and is_ours and first.model_share is not None:
-        yield f"Model {part.model} alone would count {percent(first.model_share)} {first.name}."
+        yield f"The model alone would count {percent(first.model_share)} {first.name}."
     if first.unsure_range:
+        kinds = {"unsure line": lines.unsure, "disputed line": lines.disputed}
         yield (
-            f"{lines.unsure} unsure and {lines.disputed} disputed lines are left out where they "
-            f"leave the group open. Counted each way, they make {first.name} "
-            f"{' to '.join(map(percent, first.unsure_range))}."
+            f"With {listed([count(n, kind) for kind, n in kinds.items() if n])} counted each way, "
+            f"and not left out, {first.name} is {' to '.join(map(percent, first.unsure_range))}."
         )
     if part.basis == "estimate" and lines.skipped:
         yield f"The interval is widened for {count(lines.skipped, 'blind line')} with no answer."
     if part.basis == "estimate" and lines.unsampled:
         unsampled = count(lines.unsampled, "line")
         yield f"The interval is widened for {unsampled} of a kind that no blind line has checked."
-    if part.basis == "estimate" and len(part.groups) > 2:
+    if part.basis == "estimate" and len(part.groups) > 2 and part.model and lines.unread:
         yield "Each share is estimated by itself, so they need not add up to 100%."
     if lines.waiting:
         yield f"Drawn and not answered yet: {count(lines.waiting, 'blind line')}."
@@ -119,27 +121,21 @@ def _show_documents(check: "DocumentCheck", title: str, query: "Query") -> None:
 
 
 def _to_go(part: "PartEstimate") -> str:
-    if part.part is None or part.lines.blind + part.lines.counted == part.lines.total:
+    if part.part is None or not part.lines.unread:
         return ""
     return "too many" if part.more_blind_lines is None else f"{part.more_blind_lines:,}"
 
 
 def _show_remarks(family: "Sequence[WordEstimate]", query: "Query") -> None:
-    """What holds for every word and corpus is said once."""
-    several = len({part.corpus for word in family for part in word.wholes}) > 1
-    remarks = {
-        " in ".join([f"'{word.word}'"] * (len(family) > 1) + [part.corpus] * several): list(
-            _remarks(word, part, query)
-        )
-        for word in family
-        for part in word.wholes
-    }
-    first, *others = remarks.values()
-    shared = [text for text in first if all(text in each for each in others)]
-    lines = list(shared)
-    for name, own in remarks.items():
-        if left := [f"  {text}" for text in own if text not in shared]:
-            lines += [f"{name}:", *left]
+    """Each is said once, with the words and corpora that it holds for, unless that is all."""
+    wholes = [(word, part) for word in family for part in word.wholes]
+    several, holding = len({part.corpus for _, part in wholes}) > 1, defaultdict(list)
+    for word, part in wholes:
+        name = " in ".join([f"'{word.word}'"] * (len(family) > 1) + [part.corpus] * several)
+        for text in _remarks(word, part, query):
+            holding[text].append(name)
+    lines = [text for text, names in holding.items() if len(names) == len(wholes)]
+    lines += [f"{listed(names)}: {text}" for text, names in holding.items() if text not in lines]
     if lines:
         print("", *lines, sep="\n")
 

@@ -14,6 +14,7 @@ from sense_tagger.cli.output import command, emit, print_table, shortened, works
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.hints import aim_options
 from sense_tagger.report.figures import accuracy_text, count, listed, percent
+from sense_tagger.statistics.shares.periods import one_part
 
 if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
@@ -31,7 +32,7 @@ _NOTES_SHOWN = 10
 
 
 def _show_progress(found: "Progress") -> None:
-    aim = f"±{found.margin:g} points" + (f" for each {found.by}" if found.by else "")
+    aim = f"±{found.margin:g} points" + (f" for each {one_part(found.by)}" if found.by else "")
     aim += f" where {', '.join(found.where)}" if found.where else ""
     if found.done and found.reachable:
         print(f"{found.word}: the work is done. Every share is within {aim}.")

@@ -14,7 +14,7 @@ from sense_tagger.report.figures import curly
 from sense_tagger.report.uses import without_folders
 
 # In points. The width is 84 mm.
-_WIDTH, _EDGE, GAP, TICKS = 238, 3, 5, 17
+_WIDTH, _EDGE, GAP, TICKS = 238, 3, 5, 19
 TEXT, SMALL, _LEADING = 8, 7, 1.3
 
 

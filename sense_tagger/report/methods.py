@@ -273,7 +273,7 @@ def _sample(account: Account) -> Iterator[str]:
 
 def _analysis(found: WordEstimate, query: Query, compared: bool) -> Iterator[str]:
     if periods := [part.period for part in found.parts if part.period]:
-        years = periods[0].last - periods[0].first + 1
+        years = periods[0].years
         how = f"into periods of {years} years" if years > 1 else "by year"
         yield f"We divided the lines {how}."
     elif by := by_text([found]):

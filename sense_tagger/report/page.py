@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -50,11 +49,6 @@ def _linked(figure: object, address: str | None) -> Markup:
     )
 
 
-def _curly(sentence: str) -> str:
-    """The console's straight quotation marks, as a page has them."""
-    return re.sub(r"(?<!\S)'", "‘", sentence).replace("'", "’")
-
-
 def _download(file: bytes, suffix: str) -> str:
     return f"data:{_MEDIA_TYPES[suffix]};base64,{base64.b64encode(file).decode()}"
 
@@ -77,7 +71,7 @@ def _templates() -> Environment:
         "limits": figures.with_limits,
         "accuracy": figures.accuracy_text,
         "share": figures.share_text,
-        "curly": _curly,
+        "curly": figures.curly,
         "quoted": "‘{}’".format,
         "stacked": _stacked,
         "linked": _linked,

@@ -187,7 +187,7 @@ def _draw_series(axes: Axes, series: _Series, number: int, shift: float) -> None
 
 def _draw_time(column: Column, panel: _Panel, top: float, periods: Sequence[Period]) -> None:
     axes, first, last = column.axes(34, panel.height), min(periods), max(periods)
-    length, span = first.last - first.first + 1, last.last + 1 - first.first
+    length, span = first.years, last.last + 1 - first.first
     for number, series in enumerate(panel.series):
         shift = (number - (len(panel.series) - 1) / 2) * min(length / 4, span / 50)
         _draw_series(axes, series, number, shift)
@@ -210,6 +210,8 @@ def _draw_time(column: Column, panel: _Panel, top: float, periods: Sequence[Peri
 def _caption(family: Words, panels: Sequence[_Panel]) -> Iterator[str]:
     series = [each for panel in panels for each in panel.series]
     rows = [row for panel in panels for row in panel.every_row]
+    if series and (period := series[0].rows[0].part.period) and period.years > 1:
+        yield f"Each point is a period of {period.years} years."
     if any(row.part.basis == Basis.ESTIMATE for row in rows):
         yield "Bars are 95% intervals."
     if any(row.part.basis == Basis.COUNT for row in rows):

@@ -17,6 +17,7 @@ from sense_tagger.statistics.shares.records import (
     every_whole,
 )
 from sense_tagger.statistics.shares.trends import Trend
+from sense_tagger.words import OTHER_WORD
 
 Words = Sequence[WordEstimate]
 # More sentences of one kind would bury the finding. The tables have them all.
@@ -41,9 +42,13 @@ def by_text(words: Words) -> str:
     return "period" if spans else (words[0].by or "") * bool(parts)
 
 
+def _regroupings(word: WordEstimate) -> Iterator[str]:
+    for sense, group in word.regrouped.items():
+        yield f"'{sense}' is {'left out' if group == OTHER_WORD else f'counted as {group}'}."
+
+
 def part_conditions(word: WordEstimate, part: PartEstimate) -> list[str]:
-    moved = (f"'{sense}' is counted as {group}." for sense, group in word.regrouped.items())
-    return [*map(without_folders, part.chosen), *moved]
+    return [*map(without_folders, part.chosen), *_regroupings(word)]
 
 
 def conditions(words: Words) -> list[str]:
@@ -51,7 +56,7 @@ def conditions(words: Words) -> list[str]:
     holding = defaultdict(list)
     for word in words:
         for part in word.wholes:
-            for text in part_conditions(word, part):
+            for text in map(without_folders, part.chosen):
                 holding[text].append((f"'{word.word}'", part.corpus))
     found = []
     for text, places in holding.items():
@@ -59,7 +64,8 @@ def conditions(words: Words) -> list[str]:
         scope = [listed(names)] * (len(names) < len(words))
         scope += [listed(corpora)] * (len(corpora) < len(corpus_names(words)))
         found.append(f"For {' in '.join(scope)}: {text[0].lower()}{text[1:]}" if scope else text)
-    return found
+    # A sense is regrouped in every word that has it, so this needs no list of words.
+    return [*found, *dict.fromkeys(text for word in words for text in _regroupings(word))]
 
 
 def _basis(part: PartEstimate) -> str:

@@ -122,14 +122,19 @@ def share_table(
     if len(words) == 1 and not by:
         groups = list(dict.fromkeys([*groups, *(each.name for each in words[0].parts[0].groups)]))
     rows: list[Row] = []
-    for word, part in [(each, part) for each in words for part in each.parts]:
+    shown = [(word, part) for word in words for part in word.parts]
+    if len(words) > 1:
+        # Where a field describes the words, such as their class, each is its own only part.
+        shown = [(w, p) for w, p in shown if p.part or len(w.parts_of(p.corpus)) != 1]
+    some_blind = any(0 < part.lines.blind < part.lines.total for _, part in shown)
+    for word, part in shown:
         names = [
             *_place(words, word.word, part.corpus),
             (by, (part.label or "all") if by else None),
         ]
         about = [
             ("lines", f"{part.lines.total:,}"),
-            ("blind", f"{part.lines.blind:,}" if part.lines.blind else NO_FIGURE),
+            ("blind", f"{part.lines.blind:,}" if part.lines.blind and some_blind else NO_FIGURE),
             *((name, tell(part)) for name, tell in (more or {}).items()),
         ]
         # A word that lacks these groups keeps its row, or it would seem to have been forgotten.

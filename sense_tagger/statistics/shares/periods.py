@@ -25,6 +25,10 @@ class Period:
         first = year // length * length
         return cls(first, first + length - 1)
 
+    @property
+    def years(self) -> int:
+        return self.last - self.first + 1
+
     def __contains__(self, other: "Period") -> bool:
         return self.first <= other.first <= other.last <= self.last
 

@@ -53,6 +53,11 @@ class LineCounts:
     # Labelled after a draw had passed them by. They train, and the blind lines speak for them.
     labelled_later: int
 
+    @property
+    def unread(self) -> int:
+        """The lines that the blind ones speak for."""
+        return self.total - self.blind - self.counted
+
 
 @dataclass(frozen=True)
 class PartEstimate:
