@@ -1,5 +1,6 @@
 """The command line: which commands there are, and how a failure reaches the user."""
 
+import gc
 import logging
 import os
 import sqlite3
@@ -123,6 +124,8 @@ def _quieten_libraries() -> None:
 
 
 def main() -> None:
+    # Imports and lines make many objects and few cycles, so frequent searches for those find none.
+    gc.set_threshold(200_000, 20, 20)
     _quieten_libraries()
     # Windows would give redirected output its code page, which lacks most of the world's letters.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]

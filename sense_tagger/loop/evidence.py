@@ -1,7 +1,7 @@
 """Gather what an estimate rests on: the draws, people's answers, and predictions."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ from sense_tagger.tables.table import column_key
 from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import source_documents
-from sense_tagger.workspace.index import corpus_size, read_cells, read_summaries
+from sense_tagger.workspace.index import corpus_size, read_cells, read_places, read_summaries
 from sense_tagger.workspace.labels import decisions
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
@@ -114,7 +114,6 @@ def _with_grammar(
 
 def read_evidence(
     sample: Sample,
-    corpus_lines: Iterable[Line],
     tagger: Tagger | None,
     with_cells: bool,
     overrule: bool = False,
@@ -127,38 +126,34 @@ def read_evidence(
     """
     dataset = sample.dataset
     word, source = dataset.word, source_documents(dataset)
-    lines = {line.id: line for line in corpus_lines if source.get(line.id, True)}
-    docs = {key: line.doc for key, line in lines.items()} | {k: d for k, d in source.items() if d}
-    found, answers = forecast(sample, list(docs), lines, tagger, overrule), _peoples_answers(sample)
-    rows = [
-        LineFacts(
-            key,
-            docs[key],
-            sample.standing(key, each.chance),
-            each.predicted,
-            answers.get(key),
-            each.chance,
-            each.stratum,
-            each.confidence,
-            key in lines and bool(lines[key].in_note),
-            each.model_labelled,
-        )
-        for key, each in zip(docs, found.lines, strict=True)
-    ]
+    places = read_places(dataset.workspace, dataset.corpus, word.name)
+    docs = {key: doc for key, doc, _ in places if source.get(key, True)}
+    with_text, in_notes = list(docs), {key for key, _, in_note in places if in_note}
+    docs |= {key: doc for key, doc in source.items() if doc}
+    ids, answers = list(docs), _peoples_answers(sample)
+    found = forecast(sample, ids, len(with_text) == len(ids), tagger, overrule)
+    columns = (
+        *(ids, docs.values(), sample.standings(ids, found.chance), found.predicted),
+        *(map(answers.get, ids), found.chance, found.stratum, found.confidence),
+        *(map(in_notes.__contains__, ids), found.model_labelled),
+    )
+    rows = list(map(LineFacts._make, zip(*columns, strict=True)))
     cells = read_cells(dataset.workspace, dataset.corpus) if with_cells else {}
+    needs_text = cells or any(name in fields for name in GRAMMAR_FIELDS)
+    lines = dataset.find_lines(with_text) if needs_text else []
     guidelines = {x.guideline.partition("/")[0] for x in sample.labelling.in_force.values()}
     evidence = Evidence(
         dataset.corpus.name,
         found.model,
         rows,
         dict.fromkeys(docs.values(), DocumentFacts({}, None)) | _documents(dataset),
-        _own_cells(list(lines.values()), cells),
+        _own_cells(lines, cells),
         is_a_sample(dataset),
         dataset.corpus.seed,
         tuple(sorted(guidelines - {""})),
         codings=found.codings,
     )
-    return _with_grammar(evidence, word, list(lines.values()), fields) if fields else evidence
+    return _with_grammar(evidence, word, lines, fields) if needs_text else evidence
 
 
 def gather_evidence(
@@ -173,7 +168,7 @@ def gather_evidence(
 
     def gather(dataset: Dataset) -> Gathered:
         tagger = model_for(dataset, model)
-        about = (Sample(dataset), dataset.lines(), tagger, with_cells, bool(model), fields)
+        about = (Sample(dataset), tagger, with_cells, bool(model), fields)
         return Gathered(dataset, tagger, read_evidence(*about))
 
     found = [

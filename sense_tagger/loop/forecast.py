@@ -1,12 +1,12 @@
 """Each line's prediction and stratum in an estimate, from our model and a language model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from sense_tagger.lines import MODEL_LABELLED, Line
+from sense_tagger.lines import MODEL_LABELLED
 from sense_tagger.loop.model_labels import ModelLabels
 from sense_tagger.loop.predictions import (
     Predictions,
@@ -24,18 +24,15 @@ from sense_tagger.workspace.draws import NONE
 from sense_tagger.workspace.sample import Design, Sample
 
 
-class LineForecast(NamedTuple):
-    predicted: Answer
-    chance: float
-    stratum: int
-    confidence: float
-    model_labelled: bool
-
-
 class Forecast(NamedTuple):
     model: str | None
-    lines: list[LineForecast]
     codings: list[Coding]
+    # Each of these has an entry for each line.
+    predicted: list[Answer]
+    chance: list[float]
+    stratum: list[int]
+    confidence: list[float]
+    model_labelled: list[bool]
 
 
 def _called(word: Word, name: str | None) -> Answer:
@@ -56,7 +53,7 @@ def _fill_in(design: Design, rows: np.ndarray, found: Predictions) -> None:
 def _our_design(
     sample: Sample,
     ids: Sequence[str],
-    lines: Mapping[str, Line],
+    has_text: bool,
     tagger: Tagger | None,
     overrule: bool,
     labels: ModelLabels,
@@ -65,15 +62,12 @@ def _our_design(
     coded = {} if overrule else labels.for_a_draw()
     # Until there are blind lines, a language model's count needs no second opinion.
     spared = () if sample.reached or word.pos else coded
-    rows = [
-        row
-        for row, key in enumerate(ids)
-        if key not in spared and (overrule or not design.predicted[row])
-    ]
+    wanted = np.flatnonzero(overrule | ~design.predicted.astype(bool)).tolist()
+    rows = [row for row in wanted if ids[row] not in spared]
     # Where only the labelled lines have their text, predictions would set them apart from the rest.
-    if not rows or len(lines) < len(ids):
+    if not rows or not has_text:
         return design
-    own = [lines[ids[row]] for row in rows]
+    own = sample.dataset.find_lines([ids[row] for row in rows])
     found = (
         correctable_predictions(tagger, sample, own, ids, coded)
         if sample.reached
@@ -99,14 +93,14 @@ def _finer(theirs: Answer, ours: Answer) -> Answer:
 def forecast(
     sample: Sample,
     ids: Sequence[str],
-    lines: Mapping[str, Line],
+    has_text: bool,
     tagger: Tagger | None,
     overrule: bool,
 ) -> Forecast:
-    """`lines` has those of `ids` whose text is known. `tagger` may `overrule` all predictions."""
+    """`has_text` is whether all of `ids` have theirs. `tagger` may `overrule` all predictions."""
     word, labels = sample.dataset.word, ModelLabels(sample, ids)
     coded = {} if overrule else labels.for_an_estimate()
-    design = _our_design(sample, ids, lines, tagger, overrule, labels)
+    design = _our_design(sample, ids, has_text, tagger, overrule, labels)
     predicted = list(map(cache(partial(_called, word)), design.predicted))
     confidence = np.where(design.predicted.astype(bool), design.confidence, 0.5)
     serves, use = np.zeros(len(ids), bool), Use.REPLACED if overrule else Use.PREDICTIONS
@@ -124,14 +118,6 @@ def forecast(
         serves[rows], confidence[rows] = True, both[rows]
         for row in rows.tolist():
             predicted[row] = _finer(coded[ids[row]][0], predicted[row])
-    figures = (design.chance, design.stratum, confidence, serves)
-    return Forecast(
-        MODEL_LABELLED if 2 * serves.sum() > len(ids) else design.model,
-        [
-            LineForecast(answer, chance, stratum, round(sure, 3), by_model)
-            for answer, chance, stratum, sure, by_model in zip(
-                predicted, *(each.tolist() for each in figures), strict=True
-            )
-        ],
-        labels.codings(use),
-    )
+    figures = (design.chance, design.stratum, confidence.round(3), serves)
+    model = MODEL_LABELLED if 2 * serves.sum() > len(ids) else design.model
+    return Forecast(model, labels.codings(use), predicted, *(each.tolist() for each in figures))

@@ -43,7 +43,8 @@ class _Late(NamedTuple):
 class ModelLabels:
     def __init__(self, sample: Sample, lines: Sequence[str]) -> None:
         self._sample, self._word, history = sample, sample.dataset.word, sample.labelling.history
-        given = {x: [y for y in history.get(x, ()) if y.origin == MODEL_LABELLED] for x in lines}
+        labelled = filter(history.__contains__, lines)
+        given = {x: [y for y in history[x] if y.origin == MODEL_LABELLED] for x in labelled}
         self._given = {line: labels for line, labels in given.items() if labels}
         self._lines, self._no_draw = lines if self._given else (), len(sample.draws)
         # By line, the first draw that saw each of its labels.

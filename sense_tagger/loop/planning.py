@@ -42,8 +42,8 @@ class _Need(NamedTuple):
 class Planner:
     def __init__(self, next_round: NextRound) -> None:
         self._round, dataset, query = next_round, next_round.dataset, next_round.plan.query
-        about = (next_round.sample, next_round.lines.values(), next_round.tagger)
-        evidence = read_evidence(*about, bool(query.fields), fields=query.fields)
+        about = (next_round.sample, next_round.tagger, bool(query.fields))
+        evidence = read_evidence(*about, fields=query.fields)
         parts = choose(evidence, query)[0]
         if not parts[0].rows:
             raise SenseTaggerError(f"No line of {dataset} meets these conditions; drop a --where.")

@@ -15,8 +15,9 @@ from sense_tagger.report import collocates, content, figures, share_tables
 from sense_tagger.report.maps.marks import PLAIN, Finish
 from sense_tagger.report.maps.page_data import map_data
 from sense_tagger.report.maps.projection import WordMap
-from sense_tagger.report.page_chart import chart_files, inline_chart
+from sense_tagger.report.page_chart import inline_chart
 from sense_tagger.report.page_shares import chapter_families
+from sense_tagger.report.share_chart import chart_files
 from sense_tagger.report.share_sentences import Words, conditions
 from sense_tagger.report.uses import Level, Shown
 from sense_tagger.tables.table import write_table
@@ -122,7 +123,8 @@ def _table_downloads(words: Words) -> dict[str, str]:
 
 
 def _chart_downloads(words: Words) -> dict[str, str]:
-    return {kind[1:].upper(): _download(file, kind) for kind, file in chart_files(words).items()}
+    files = chart_files(words, figures.PICTURE_SUFFIXES)
+    return {kind[1:].upper(): _download(file, kind) for kind, file in files.items()}
 
 
 def write_report(path: Path, found: content.Content) -> None:

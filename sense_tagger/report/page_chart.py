@@ -1,28 +1,18 @@
 """The chart of shares as a page holds it: inline, with points that lead to their lines."""
 
-import io
 from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from sense_tagger.report.figures import PICTURE_SUFFIXES
-from sense_tagger.report.share_chart import Link, chart_svg, draw_chart
+from sense_tagger.report.share_chart import Link, chart_files
 from sense_tagger.report.share_sentences import Words
 
 _XLINK = "{http://www.w3.org/1999/xlink}href"
 
 
-def chart_files(words: Words) -> dict[str, bytes]:
-    """By suffix, as `estimate -o` writes them."""
-    streams = {suffix: io.BytesIO() for suffix in PICTURE_SUFFIXES}
-    for suffix, stream in streams.items():
-        draw_chart(stream, words, suffix)
-    return {suffix: stream.getvalue() for suffix, stream in streams.items()}
-
-
 def inline_chart(words: Words, link: Link) -> Markup:
     """With its styles as attributes, since the page's policy allows only its own style sheet."""
-    root = ElementTree.fromstring(chart_svg(words, link))
+    root = ElementTree.fromstring(chart_files(words, [".svg"], link)[".svg"])
     for node in root.iter():
         node.tag = node.tag.rpartition("}")[2]
         node[:] = [each for each in node if not each.tag.endswith(("}metadata", "}style"))]

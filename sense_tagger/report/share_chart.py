@@ -1,10 +1,9 @@
 """Draw shares for a paper: one column wide, and with nothing told by colour alone."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -259,10 +258,10 @@ def _draw_family(column: Column, family: Words, link: Link | None) -> None:
     column.write(" ".join([*_caption(family, panels), *unshown]), SMALL)
 
 
-def draw_chart(
-    to: Path | IO[bytes], words: Words, suffix: str = "", link: Link | None = None
-) -> None:
-    """Words that share a group share their panels. A stream needs the `suffix`."""
+def chart_files(
+    words: Words, suffixes: Iterable[str], link: Link | None = None
+) -> dict[str, bytes]:
+    """One chart in each format. Words that share a group share their panels."""
     sizes = {"font.size": TEXT, "xtick.labelsize": SMALL + 0.5, "axes.linewidth": 0.6}
     with rc_context(STYLE | sizes):
         column = Column()
@@ -270,9 +269,8 @@ def draw_chart(
             column.top += 3 * GAP * bool(number)
             _draw_family(column, family, link)
         # Journals ask for 600 dots an inch. A very tall picture gets fewer, to bound its memory.
-        save_figure(column.finished(), to, suffix, dpi=int(min(600, 72 * 20_000 / column.top)))
-
-
-def chart_svg(words: Words, link: Link | None = None) -> str:
-    draw_chart(drawn := io.BytesIO(), words, ".svg", link)
-    return drawn.getvalue().decode()
+        figure, dpi = column.finished(), int(min(600, 72 * 20_000 / column.top))
+        streams = {suffix: io.BytesIO() for suffix in suffixes}
+        for suffix, stream in streams.items():
+            save_figure(figure, stream, suffix, dpi)
+    return {suffix: stream.getvalue() for suffix, stream in streams.items()}

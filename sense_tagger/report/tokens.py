@@ -25,7 +25,7 @@ def tokenise(plain: str) -> list[str]:
 
 def search_data(texts: Iterable[str]) -> dict[str, Any]:
     """The patterns, and the plain spelling of each stretch of these texts that has another."""
-    stretches = {stretch for text in texts for stretch in _STRETCH.findall(text)}.union(_TYPED)
+    stretches = {*_STRETCH.findall("\n".join(set(texts))), *_TYPED}
     spelt = ((each, plain_spelling(each)) for each in stretches if not _is_plain(each))
     return {
         "word": _WORD,

@@ -83,9 +83,9 @@ def _write(path: Path, words: Sequence[WordEstimate]) -> None:
             draft.write_text(share_latex(words), encoding="utf-8")
         else:
             # Imported here because Matplotlib is slow to load.
-            from sense_tagger.report.share_chart import draw_chart
+            from sense_tagger.report.share_chart import chart_files
 
-            draw_chart(draft, words)
+            draft.write_bytes(chart_files(words, [suffix])[suffix])
 
 
 def _thaw(path: Path, words: WordNames) -> tuple[WordEvidence, Query]:

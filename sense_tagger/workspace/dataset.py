@@ -1,7 +1,7 @@
 """One word in one corpus, which is what has lines, labels, draws and rounds."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,9 @@ from sense_tagger.words import Word
 from sense_tagger.workspace.corpora import Corpus, known_corpora
 from sense_tagger.workspace.index import corpus_size, find_line, read_lines
 from sense_tagger.workspace.store import Workspace
+
+# More lines than this are read in one pass over the corpus.
+_MOST_LOOKED_UP = 2000
 
 
 @dataclass(eq=False)
@@ -41,6 +44,12 @@ class Dataset:
 
     def find_line(self, identifier: str) -> Line | None:
         return find_line(self.workspace, self.corpus, self.word.name, identifier)
+
+    def find_lines(self, ids: Sequence[str]) -> list[Line]:
+        """In the order given. The corpus must have them all."""
+        found = self.lines() if len(ids) > _MOST_LOOKED_UP else map(self.find_line, ids)
+        by_id = {line.id: line for line in found if line}
+        return [by_id[each] for each in ids]
 
     @property
     def size(self) -> int:

@@ -249,6 +249,12 @@ def read_lines(workspace: Workspace, corpus: Corpus, words: Iterable[Word]) -> I
     return (Line(*row) for row in rows)
 
 
+def read_places(workspace: Workspace, corpus: Corpus, word: str) -> list[tuple[str, str, int]]:
+    """Each line's id, document and whether it is in a note, which is quicker than with its text."""
+    sql = f"SELECT id, doc, in_note {_IN_ORDER} AND word = ? ORDER BY file, position"
+    return list(map(tuple, workspace.execute(sql, corpus.name, word)))
+
+
 def find_line(workspace: Workspace, corpus: Corpus, word: str, identifier: str) -> Line | None:
     sql = f"SELECT {_LINE} FROM lines WHERE corpus = ? AND word = ? AND id = ?"
     row = workspace.execute(sql, corpus.name, word, identifier).fetchone()

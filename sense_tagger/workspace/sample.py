@@ -173,7 +173,7 @@ class Sample:
         waiting = (Draw(draw.kind, draw.taken) for draw in self.draws[begun:])
         return _roles([*self.draws[:begun], *waiting])
 
-    def standing(self, line: str, chance: float) -> Standing:
+    def _standing(self, line: str, chance: float) -> Standing:
         """What the line is to an estimate. `chance` is its own, from `design`."""
         role, labelled = self._roles_in_force.get(line), line in self.labelling.people
         if role == Role.TRAINING:
@@ -183,6 +183,11 @@ class Sample:
         if labelled:
             return Standing.LABELLED_LATER if chance else Standing.COUNTED
         return Standing.WAITING if role else Standing.UNLABELLED
+
+    def standings(self, lines: Sequence[str], chances: Sequence[float]) -> list[Standing]:
+        known = {*self._roles_in_force, *self.labelling.people, *self.reached}
+        untouched, pairs = Standing.UNLABELLED, zip(lines, chances, strict=True)
+        return [self._standing(x, chance) if x in known else untouched for x, chance in pairs]
 
     @cached_property
     def _frames(self) -> Frames:

@@ -51,6 +51,7 @@ class Field:
         # By value, where the values are periods; and by line id, the year of each that has one.
         self.periods: dict[str, Period] = {}
         self.years: dict[str, int] = {}
+        self._with_cells = [row for row in evidence.rows if row.id in evidence.cells]
         self._read_values(key)
         # A column of the user's that is called "century" and says "19th" is a field like any other.
         if length and not (YEARS_IN.get(key) == length > 1 and self._has_no_years()):
@@ -73,13 +74,13 @@ class Field:
         return bool(values := self.values) and not any(map(year_of, values))
 
     def _cells(self, row: LineFacts) -> Mapping[str, str]:
-        return self._evidence.cells.get(row.id, {})
+        return self._evidence.cells[row.id]
 
     def _read_values(self, key: str) -> None:
         self.of_document = {d: next(_found(meta, key), "") for d, meta in self._described.items()}
         self.of_line = {
             row.id: cell
-            for row in self._evidence.rows
+            for row in self._with_cells
             if not self.of_document[row.doc] and (cell := next(_found(self._cells(row), key), ""))
         }
 
@@ -101,7 +102,8 @@ class Field:
 
         years = {doc: year_in(meta) for doc, meta in self._described.items()}
         of_document, of_line = {d: named(y, self.of_document[d]) for d, y in years.items()}, {}
-        for row in self._evidence.rows:
+        self.years = {row.id: year for row in self._evidence.rows if (year := years[row.doc])}
+        for row in self._with_cells:
             if year := year_in(self._cells(row)) or years[row.doc]:
                 self.years[row.id] = year
             if (value := named(year, self.of(row))) != of_document[row.doc]:

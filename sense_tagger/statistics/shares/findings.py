@@ -193,8 +193,8 @@ def _estimate_part(
 
 def too_coarse(rows: Sequence[LineFacts], questions: Sequence[Question]) -> list[str]:
     """The ids of the lines whose label counts, and leaves one of these questions open."""
-    is_complete = _is_complete(rows)
-    used = [row for row in rows if is_complete or row.standing != Standing.LABELLED_LATER]
+    is_complete, labelled = _is_complete(rows), (row for row in rows if row.label)
+    used = [row for row in labelled if is_complete or row.standing != Standing.LABELLED_LATER]
     labels = {row.label for row in used if row.label}
     coarse = {label for label in labels if any(q.outcome(label) == OPEN for q in questions)}
     return [row.id for row in used if row.label in coarse]
