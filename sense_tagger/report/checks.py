@@ -43,8 +43,9 @@ def _runs(dataset: Dataset, tagger: Tagger | None, method: Method) -> Iterator[t
         run = Run(dataset.word, how, labels, found, weights=sample.weights(labels))
         yield run, labels is on_blind
     training = {label.line.id for label in own_training_labels(dataset)}
-    if len(on_blind) >= FEWEST_LABELS:
-        # Beside that figure, one on lines that were chosen for being hard would only mislead.
+    if len(on_blind) >= FEWEST_LABELS or len(training) <= _CURVE_SIZES[1]:
+        # A figure on lines that were chosen for being hard would only mislead beside that one, or
+        # where a head has so few of them to learn from.
         training -= {x.line.id for x in read_sendings(dataset) if x.kind == Kind.UNCERTAIN}
     if len(training) >= FEWEST_LABELS:
         with suppress(SenseTaggerError):
