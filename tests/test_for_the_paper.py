@@ -84,7 +84,7 @@ def test_the_console_leads_with_the_answer_and_has_no_empty_column(frozen):
 @pytest.mark.parametrize(
     ("senses", "first"),
     [
-        (["no", "no", "yes", "L"], "yes"),
+        (["no", "no", "yes", "L"], "'yes'"),
         (["literal", "literal", "metaphorical"], "metaphorical"),
         (["literal", "non-literal"], "non-literal"),
         (["cord", "phone", "product", "product"], "product"),
@@ -132,13 +132,13 @@ def test_a_charts_text_stays_text_and_within_its_column(frozen):
     assert all(edge.min() == 1 for edge in (*picture[[0, -1]], *picture.swapaxes(0, 1)[[0, -1]]))
 
 
-def test_the_latex_compiles_with_no_package_and_fits_the_page(frozen):
+def test_the_latex_compiles_with_no_package_and_fits_one_column(frozen):
     if not shutil.which("pdflatex"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("pdflatex is missing")
     sense_tagger.estimate(frozen, by="author", where="author!=James", output="odd.tex")
     sense_tagger.estimate(frozen, by="year:5", output="long.tex")
-    body = r"\documentclass{article}\begin{document}\input{odd}\input{long}\end{document}"
-    Path("paper.tex").write_text(body)
+    body = r"\documentclass[twocolumn]{article}\begin{document}\input{odd}\input{long}"
+    Path("paper.tex").write_text(body + r"\end{document}")
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
     run = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
     assert run.returncode == 0 and b"Overfull" not in run.stdout, run.stdout.decode()

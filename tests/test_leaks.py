@@ -16,7 +16,7 @@ import sense_tagger
 from sense_tagger.cli.app import app
 from sense_tagger.cli.output import emit, print_table
 from sense_tagger.corpus.rows import holds_licensed_rows
-from sense_tagger.report.share_tables import escape_latex
+from sense_tagger.report.share_latex import escape_latex
 from sense_tagger.tables.table import read_table
 from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.index import corpus_size, read_cells

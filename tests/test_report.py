@@ -13,7 +13,7 @@ import sense_tagger
 from sense_tagger.cli.app import app
 from sense_tagger.lines import Line
 from sense_tagger.report.page import write_report
-from sense_tagger.report.share_tables import escape_latex
+from sense_tagger.report.share_latex import escape_latex
 from sense_tagger.report.uses import Use, without_folders
 from sense_tagger.workspace.corpora import known_corpora
 from sense_tagger.workspace.dataset import Dataset

@@ -83,7 +83,7 @@ def test_periods_are_in_order_and_only_neighbours_are_compared(by, names):
 @pytest.mark.parametrize(
     ("where", "lines", "told"),
     [
-        ("year=1800-1900", 3, "Only year: 1800-1859."),
+        ("year=1800-1900", 3, "Only year: 1800-1900."),
         ("year=1850s", 2, "Only year: 1850-1859."),
         ("decade=1850", 2, "Only decade: 1850-1859."),
         ("century!=1800-1899", 1, "Without century: 1800-1899."),

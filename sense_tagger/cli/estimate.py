@@ -13,7 +13,7 @@ from sense_tagger.cli.loop import show_rounds
 from sense_tagger.cli.output import command, emit, print_table
 from sense_tagger.hints import aim_options, quoted
 from sense_tagger.report import language_model_text
-from sense_tagger.report.figures import count, listed, percent, with_limits
+from sense_tagger.report.figures import count, group_text, listed, percent, with_limits
 
 if TYPE_CHECKING:
     from sense_tagger.report.text_tables import TextTable
@@ -38,6 +38,7 @@ def _advice(part: "PartEstimate", margin: float) -> str:
 
 def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iterator[str]:
     lines, first = part.lines, part.group(word.group) or part.groups[0]
+    group = group_text(first.name)
     if part.basis == "estimate" and lines.blind and lines.counted:
         yield f"Labelled lines: {lines.blind:,} blind, and {lines.counted:,} counted as given."
     if lines.labelled_later and part.basis != "model":
@@ -49,12 +50,12 @@ def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iter
         yield "These lines are taken as a random sample, so the interval is for their source."
     is_ours = part.model and not lines.model_labelled
     if part.basis != "model" and is_ours and first.model_share is not None:
-        yield f"The model alone would count {percent(first.model_share)} {first.name}."
+        yield f"The model alone would count {percent(first.model_share)} {group}."
     if first.unsure_range:
         kinds = {"unsure line": lines.unsure, "disputed line": lines.disputed}
         yield (
             f"With {listed([count(n, kind) for kind, n in kinds.items() if n])} counted each way, "
-            f"and not left out, {first.name} is {' to '.join(map(percent, first.unsure_range))}."
+            f"and not left out, {group} is {' to '.join(map(percent, first.unsure_range))}."
         )
     if part.basis == "estimate" and lines.skipped:
         yield f"The interval is widened for {count(lines.skipped, 'blind line')} with no answer."

@@ -27,7 +27,7 @@ from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.draw_store import source_documents
 from sense_tagger.workspace.index import corpus_size, read_cells, read_places, read_summaries
 from sense_tagger.workspace.labels import decisions
-from sense_tagger.workspace.models import ModelName
+from sense_tagger.workspace.models import ModelName, model_in_use
 from sense_tagger.workspace.opening import CorpusNames, WordNames, open_corpora
 from sense_tagger.workspace.sample import Sample, is_a_sample
 from sense_tagger.workspace.store import Workspace
@@ -156,6 +156,11 @@ def read_evidence(
     return _with_grammar(evidence, word, lines, fields) if needs_text else evidence
 
 
+def _is_read(sample: Sample) -> bool:
+    people, dataset = sample.labelling.people, sample.dataset
+    return len(people) >= dataset.size and people.keys() >= {*dataset.line_ids()}
+
+
 def gather_evidence(
     workspace: Workspace,
     corpora: CorpusNames,
@@ -167,8 +172,11 @@ def gather_evidence(
     """For each word that has senses, each corpus that uses it."""
 
     def gather(dataset: Dataset) -> Gathered:
-        tagger = model_for(dataset, model)
-        about = (Sample(dataset), tagger, with_cells, bool(model), fields)
+        sample = Sample(dataset)
+        # With no line left to predict, a model is not worth fitting.
+        is_saved = model or model_in_use(workspace, dataset.word, dataset.corpus.is_sample)
+        tagger = model_for(dataset, model) if is_saved or not _is_read(sample) else None
+        about = (sample, tagger, with_cells, bool(model), fields)
         return Gathered(dataset, tagger, read_evidence(*about))
 
     found = [

@@ -89,7 +89,7 @@ class Concordance:
     @cached_property
     def _by_filter(self) -> str:
         name = column_key(self.by)
-        return "document" if name == "doc" else name if name in _FIELDS else PART
+        return name if name in _FIELDS else PART
 
     def _values(self, name: str) -> list[str]:
         """A field of the line itself, else of its document."""

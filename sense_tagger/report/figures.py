@@ -21,6 +21,11 @@ def listed(names: Sequence[str], joined_by: str = "and") -> str:
     return f" {joined_by} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def group_text(name: str) -> str:
+    """A coder's "yes", "L" or "1" would be misread in a sentence."""
+    return name if len(name) > 3 and name[0].isalpha() else f"'{name}'"
+
+
 def curly(text: str) -> str:
     """With the single quotes of print."""
     return re.sub(r"(?<!\S)'", "‘", text).replace("'", "’")

@@ -277,7 +277,7 @@ def _analysis(found: WordEstimate, query: Query, compared: bool) -> Iterator[str
         how = f"into periods of {years} years" if years > 1 else "by year"
         yield f"We divided the lines {how}."
     elif by := by_text([found]):
-        yield f"We divided the lines by {'document' if by == 'doc' else by}."
+        yield f"We divided the lines by {by}."
     if any(part.lines.blind for part in found.parts):
         yield (
             "We estimated each share by counting the lines of each stratum at the rate found among "

@@ -18,6 +18,7 @@ from sense_tagger.report.maps.projection import WordMap
 from sense_tagger.report.page_chart import inline_chart
 from sense_tagger.report.page_shares import chapter_families
 from sense_tagger.report.share_chart import chart_files
+from sense_tagger.report.share_latex import share_latex
 from sense_tagger.report.share_sentences import Words, conditions
 from sense_tagger.report.uses import Level, Shown
 from sense_tagger.tables.table import write_table
@@ -118,7 +119,7 @@ def _table_downloads(words: Words) -> dict[str, str]:
         file = Path(folder) / "shares.csv"
         write_table(file, share_tables.COLUMNS, share_tables.share_rows(words))
         csv = file.read_bytes()
-    latex = share_tables.share_latex(words).encode()
+    latex = share_latex(words).encode()
     return {"csv": _download(csv, ".csv"), "latex": _download(latex, ".tex")}
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sense_tagger.report import language_model_text
-from sense_tagger.report.figures import count, listed, points_text, share_text
+from sense_tagger.report.figures import count, group_text, listed, points_text, share_text
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.intervals import Interval
 from sense_tagger.statistics.shares.comparisons import between_words, families, telling_groups
@@ -39,7 +39,8 @@ def by_text(words: Words) -> str:
     """What a part is, such as "author" or "period"; empty where there are no parts."""
     parts = [part for word in words for part in word.parts if part.part is not None]
     spans = any(part.period and part.period.first < part.period.last for part in parts)
-    return "period" if spans else (words[0].by or "") * bool(parts)
+    by = (words[0].by or "") * bool(parts)
+    return "period" if spans else "document" if by.lower() == "doc" else by
 
 
 def _regroupings(word: WordEstimate) -> Iterator[str]:
@@ -83,7 +84,7 @@ def _basis(part: PartEstimate) -> str:
 def _share(word: WordEstimate, part: PartEstimate, group: str) -> str:
     share = part.group(group) or part.group(word.group)
     if share and share.share:
-        figure = f"{share.name} in {share_text(share)} of its uses"
+        figure = f"{group_text(share.name)} in {share_text(share)} of its uses"
         return f"In {part.corpus}, '{word.word}' is {figure}: {_basis(part)}."
     if share and share.coarse_labels:
         why = "it needs finer labels for these groups"
@@ -104,7 +105,8 @@ def _range(opening: str, parts: Sequence[tuple[str, PartEstimate]], group: str) 
         if each and each.share
     )
     if len(ranked) > 1:
-        figure = f"{group} share" if measured else f"model's count of {group}"
+        name = group_text(group)
+        figure = f"{name} share" if measured else f"model's count of {name}"
         yield f"{opening}, the {figure} runs from {ranked[0][1]} to {ranked[-1][1]}."
 
 
@@ -125,9 +127,9 @@ def _trend(trend: Trend, name: str) -> str:
     if trend.per_century.low is None and trend.in_these_texts.low is not None:
         verb = "has this trend"
     return (
-        f"From {year_text(trend.first_year)} to {year_text(trend.last_year)}, the {trend.name} "
-        f"share{name} {verb}: {points_text(trend.per_century)} points a century, "
-        f"{trend_scope(trend)}."
+        f"From {year_text(trend.first_year)} to {year_text(trend.last_year)}, the "
+        f"{group_text(trend.name)} share{name} {verb}: {points_text(trend.per_century)} points a "
+        f"century, {trend_scope(trend)}."
     )
 
 
@@ -137,7 +139,8 @@ def _difference(found: Difference, opening: str, first: str, second: str) -> str
         claim = f"{relation[direction]} for {first} than for {second}"
     else:
         claim = f"{relation[0]} {first} and {second}"
-    return f"{opening} {found.group} share {claim}: {points_text(found.difference)} points."
+    points = points_text(found.difference)
+    return f"{opening} {group_text(found.group)} share {claim}: {points} points."
 
 
 def _comparisons(family: Words, group: str) -> Iterator[str]:

@@ -1,54 +1,23 @@
-"""An estimate's tables as files: the rows of a spreadsheet, and LaTeX."""
+"""An estimate as the rows of a spreadsheet."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from sense_tagger.corpus.metadata import printable
-from sense_tagger.report.figures import NO_FIGURE, count, curly, with_limits
 from sense_tagger.report.language_model_text import name_of
 from sense_tagger.report.share_sentences import (
     Words,
-    conditions,
     part_conditions,
-    subject,
     trend_scope,
-)
-from sense_tagger.report.text_tables import (
-    MODEL_MARK,
-    TextTable,
-    comparison_tables,
-    sense_table,
-    share_table,
 )
 from sense_tagger.report.uses import without_folders
 from sense_tagger.statistics.intervals import Interval
-from sense_tagger.statistics.shares.comparisons import between_words, families
-from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate, every_whole
+from sense_tagger.statistics.shares.comparisons import between_words
+from sense_tagger.statistics.shares.records import Basis, PartEstimate, WordEstimate
 
 COLUMNS = (
     *("word", "corpus", "part", "level", "name", "share", "low", "high"),
     *("per_million", "per_million_low", "per_million_high"),
     *("basis", "lines", "blind", "counted", "model_labelled", "less", "by", "conditions"),
 )
-_LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # At the start of a row, either would be taken as an option of the `\\` before it.
-    "[": "{[}",
-    "*": "{*}",
-    NO_FIGURE: "--",
-    MODEL_MARK: r"$\dagger$",
-    "‘": "`",
-    "’": "'",
-}
-# A tabular cannot break across pages, nor a cell across lines unless it has a width.
-_ROWS_A_PAGE, _LONGEST_NAME = 36, 24
-# Those that pdfLaTeX sets with no package.
-_PLAIN_LETTERS = re.compile(r"[ -~¡-¨À-ÏÑ-Ýß-ïñ-ýÿŒœŠšŽžČčŁł“”—…]*")
 
 
 def basis_text(part: PartEstimate) -> str:
@@ -137,68 +106,3 @@ def _records(words: Words) -> Iterator[dict[str, object]]:
 def share_rows(words: Words) -> Iterator[tuple[object, ...]]:
     """Under COLUMNS. Figures are fractions, unrounded, as a spreadsheet will round them itself."""
     return (tuple(map(record.get, COLUMNS)) for record in _records(words))
-
-
-def escape_latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
-
-
-def _figure(text: str) -> str:
-    return re.sub(r"-(?=\d)", "$-$", text)
-
-
-def _tabulars(table: TextTable, title: str, notes: Sequence[str]) -> Iterator[str]:
-    """The title and notes are inside, so that the table cannot be copied without them."""
-    longest = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
-    columns = "".join(
-        "r" if place >= table.names else "l" if size <= _LONGEST_NAME else "p{11em}"
-        for place, size in enumerate(longest)
-    )
-    # About as wide as the columns, of which a letter takes half an em.
-    width = sum(min(size, _LONGEST_NAME) * 0.45 + 0.6 for size in longest)
-
-    def across(text: str) -> str:
-        spec = rf"@{{}}p{{{min(max(width, 20), 38):.0f}em}}@{{}}"
-        cell = (
-            rf"\multicolumn{{{len(longest)}}}{{{spec}}}{{\raggedright {escape_latex(curly(text))}}}"
-        )
-        return rf"{cell} \tabularnewline"
-
-    def row(cells: Sequence[str]) -> str:
-        texts = list(map(escape_latex, cells))
-        return " & ".join([*texts[: table.names], *map(_figure, texts[table.names :])]) + r" \\"
-
-    for start in range(0, len(table.rows), _ROWS_A_PAGE):
-        yield r"{\footnotesize\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}\noindent"
-        yield rf"\begin{{tabular}}{{@{{}}{columns}@{{}}}}"
-        yield across(title + " (continued)" * bool(start))
-        yield from (r"\hline", row(table.header), r"\hline")
-        yield from map(row, table.rows[start : start + _ROWS_A_PAGE])
-        yield r"\hline"
-        yield from [across(" ".join(notes))] * bool(notes)
-        yield from (r"\end{tabular}\par}", r"\bigskip", "")
-
-
-def _latex_lines(family: Words) -> Iterator[str]:
-    wholes = [part for word in family for part in word.wholes]
-    shares = share_table(family)
-    if by_model := sum(part.lines.model_labelled for part in wholes):
-        shares.notes.append(f"For {count(by_model, 'line')}, the prediction is model-labelled.")
-    for word, part in every_whole(family):
-        if (check := part.documents) and check.over_documents:
-            shares.notes.append(
-                f"For other documents like those of {part.corpus}, '{word.word}' is {check.group} "
-                f"in {with_limits(check.over_documents)}."
-            )
-    for table in (shares, sense_table(family), *comparison_tables(family)):
-        if table.rows:
-            title = " ".join([f"{table.title}: {subject(family)}.", *conditions(family)])
-            yield from _tabulars(table, title, table.notes)
-
-
-def share_latex(words: Words) -> str:
-    """Tabulars for shares, senses, trends and differences, to `\\input`. They need no package."""
-    lines = [line for family in families(words) for line in _latex_lines(family)]
-    if not all(map(_PLAIN_LETTERS.fullmatch, lines)):
-        lines.insert(0, "% Some letters here need XeLaTeX or LuaLaTeX, and a font that has them.")
-    return "\n".join(lines)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sense_tagger.report.figures import (
     NO_FIGURE,
     count,
+    group_text,
     listed,
     percent,
     points_text,
@@ -114,6 +115,11 @@ def _marked(part: PartEstimate, share: Share | None) -> str:
     return share_text(share) + (mark if share and share.share else "")
 
 
+def _if_uncorrected(part: PartEstimate, figure: str) -> str:
+    """A column may be printed apart from the share, and must not pass for corrected there."""
+    return figure + MODEL_MARK * (part.basis == Basis.MODEL and figure != NO_FIGURE)
+
+
 def share_table(
     words: Words, more: Mapping[str, Callable[[PartEstimate], str]] | None = None
 ) -> TextTable:
@@ -141,8 +147,8 @@ def share_table(
         for share in list(filter(None, map(part.group, groups))) or [Share(groups[0], None)]:
             figures = [
                 ("share" if len(groups) > 1 else share.name, _marked(part, share)),
-                (_PLAIN, share_text(part.uncontested(share.name))),
-                ("per million words", rate_text(share)),
+                (_PLAIN, _if_uncorrected(part, share_text(part.uncontested(share.name)))),
+                ("per million words", _if_uncorrected(part, rate_text(share))),
             ]
             group = ("group", share.name if len(groups) > 1 else None)
             behind = Behind(word.word, part, share.name)
@@ -151,7 +157,8 @@ def share_table(
     every, notes = dict.fromkeys(x.name for w in words for x in w.parts[0].groups), [*_notes(words)]
     if len(every) > 2 and (others := [name for name in every if name not in groups]):
         notes.append(f"Other groups: {listed(others)}.")
-    return text_table("Shares" + f", by {by}" * bool(by), rows, notes)
+    title = "Shares" if len(groups) > 1 else f"The {group_text(groups[0])} share"
+    return text_table(title + f", by {by}" * bool(by), rows, notes)
 
 
 def sense_table(words: Words) -> TextTable:
@@ -161,7 +168,8 @@ def sense_table(words: Words) -> TextTable:
     for word in words:
         for part in word.wholes:
             for each in part.senses:
-                figures = [("share", _marked(part, each)), ("per million words", rate_text(each))]
+                rate = _if_uncorrected(part, rate_text(each))
+                figures = [("share", _marked(part, each)), ("per million words", rate)]
                 if each.share:
                     names = [*_place(words, word.word, part.corpus), ("sense", each.name)]
                     rows.append(Row(names, figures, (Behind(word.word, part, sense=each.name),)))
@@ -222,7 +230,7 @@ def _difference_notes(words: Words, shown: Sequence[Difference]) -> list[str]:
 
 
 def _in_points(groups: Sequence[str], between: str = "") -> str:
-    named = f" in the {groups[0]} share" if len(groups) == 1 else ""
+    named = f" in the {group_text(groups[0])} share" if len(groups) == 1 else ""
     return f"Differences{between}{named}, in points"
 
 

@@ -13,7 +13,8 @@ from sense_tagger.files import written_whole
 from sense_tagger.loop.evidence import Gathered, evidence_of, gather_evidence
 from sense_tagger.model.device import using_device
 from sense_tagger.report.figures import PICTURE_SUFFIXES
-from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
+from sense_tagger.report.share_latex import share_latex
+from sense_tagger.report.share_tables import COLUMNS, share_rows
 from sense_tagger.statistics.shares.comparisons import between_words
 from sense_tagger.statistics.shares.evidence import WordEvidence
 from sense_tagger.statistics.shares.findings import estimate_words

@@ -22,7 +22,8 @@ from sense_tagger.report.figures import (
 from sense_tagger.report.maps.projection import UNLABELLED_POINTS, WordMap, map_word, sample_lines
 from sense_tagger.report.methods import Account, describe_methods, parsed_fields
 from sense_tagger.report.page import PAGE_SUFFIXES, write_report
-from sense_tagger.report.share_tables import COLUMNS, share_latex, share_rows
+from sense_tagger.report.share_latex import share_latex
+from sense_tagger.report.share_tables import COLUMNS, share_rows
 from sense_tagger.report.uses import NO_ANSWER, CorpusUses, Shown, cite, read_uses, without_folders
 from sense_tagger.statistics.shares.comparisons import between_words
 from sense_tagger.statistics.shares.evidence import Standing

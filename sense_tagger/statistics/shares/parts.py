@@ -133,7 +133,9 @@ def _values_matching(wanted: str, known: Field, name: str) -> set[str]:
 def _matched(wanted: str, found: set[str], known: Field) -> str:
     """Few values are named. Many go by what was asked, as a part of their list would mislead."""
     if periods := [known.periods[value] for value in found if value in known.periods]:
-        return str(Period(min(periods).first, max(periods).last))
+        # A span of years goes by what was asked, whether or not its first and last have texts.
+        asked = periods[0].years == 1 and _years_named(wanted)
+        return str(asked or Period(min(periods).first, max(periods).last))
     if len(found) > _MOST_NAMED:
         return f"the {len(found):,} that match '{wanted}'"
     return "; ".join(sorted(map(known.labels().__getitem__, found)))
