@@ -96,6 +96,21 @@ def test_the_group_of_interest_is_not_the_alphabets_first(senses, first):
     assert printed("few").startswith(f"In few, 'line' is {first} in")
 
 
+def test_a_word_that_was_never_given_a_code_has_none_of_it_and_needs_no_model():
+    codes = {"soar": ["yes", "no"], "go": ["no"], "bank": ["river", "money"]}
+    rows = [
+        {"text": f"On day {n} they {word} there.", "word": word, "sense": own[n % len(own)]}
+        for word, own in codes.items()
+        for n in range(10)
+    ]
+    sense_tagger.import_labels("verbs", write_rows(rows))
+    found = sense_tagger.estimate("verbs", list(codes))
+    first, _ = found.differences
+    assert (first.second, first.group, first.difference.value) == ("go", "yes", 0.5)
+    assert {each.name for each in found.words[2].parts[0].groups} == {"river", "money"}
+    assert all(word.parts[0].model is None for word in found.words)
+
+
 def test_every_file_names_its_conditions_and_rounds_once(frozen):
     files = [f"out/paper.{suffix}" for suffix in ("svg", "pdf", "png", "csv", "xlsx", "tex")]
     asked = ["--by", "year:50", "--where", "author=James", "--regroup", "imagine=perceptual"]

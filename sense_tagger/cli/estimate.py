@@ -122,7 +122,7 @@ def _show_documents(check: "DocumentCheck", title: str, query: "Query") -> None:
 
 
 def _to_go(part: "PartEstimate") -> str:
-    if part.part is None or not part.lines.unread:
+    if part.part is None or not part.lines.unread or part.more_blind_lines == 0:
         return ""
     return "too many" if part.more_blind_lines is None else f"{part.more_blind_lines:,}"
 

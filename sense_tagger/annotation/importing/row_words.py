@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sense_tagger.annotation.importing.decisions import (
     check_are_names,
@@ -42,7 +43,14 @@ def new_words(rows: Sequence[TableRow], known: Sequence[Word], wanted: str | Non
         raise SenseTaggerError(
             f"The word column holds {len(by_name):,} unknown words; give them one name with --word."
         )
-    return [_word_from_rows(own[0]["word"], own) for own in by_name.values()]
+    made = [_word_from_rows(own[0]["word"], own) for own in by_name.values()]
+    return [_with_whole_scheme(word, made) for word in made]
+
+
+def _with_whole_scheme(word: Word, made: Sequence[Word]) -> Word:
+    """Of words coded alike, one that never got "yes" has a share of 0%, and does not lack one."""
+    schemes = (each.senses for each in made if {*word.senses} <= {*each.senses})
+    return replace(word, senses=max(schemes, key=len))
 
 
 def lacking_other_word(
