@@ -74,7 +74,7 @@ def measure(data: Path, device: str, size: int, book: bool) -> list[dict[str, An
         for peer in peers:
             peer(texts[:32])
         ours(["I saw that she was aware of it."])
-        times = [seconds(each, texts) for each in (ours, *peers)]
+        times = [seconds(ours, texts), *(seconds(peer, texts) for peer in peers)]
         rows.append(compared(f"nlp.pipe on {len(texts)} {kind} sentences", *times))
     alone = [
         (seconds(nlp, text), *(seconds(peer, [text]) for peer in peers))
