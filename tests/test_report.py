@@ -90,6 +90,7 @@ def test_words_share_one_chart_and_table_and_the_first_lines_tell_the_trend(brow
         assert told in first_lines
     assert browser.locator(".shares").count() == browser.locator(".chart svg").count() == 1
     assert "periods of 100 years" in browser.inner_text("#methods-2")
+    assert "correct" not in first_lines + browser.inner_text("#methods-2")
 
     for kind, start in (
         ("PNG", b"\x89PNG"),

@@ -62,7 +62,7 @@ def _remarks(word: "WordEstimate", part: "PartEstimate", query: "Query") -> Iter
     if part.basis == "estimate" and lines.unsampled:
         unsampled = count(lines.unsampled, "line")
         yield f"The interval is widened for {unsampled} of a kind that no blind line has checked."
-    if part.basis == "estimate" and len(part.groups) > 2 and part.model and lines.unread:
+    if part.is_corrected and len(part.groups) > 2:
         yield "Each share is estimated by itself, so they need not add up to 100%."
     if lines.waiting:
         yield f"Drawn and not answered yet: {count(lines.waiting, 'blind line')}."

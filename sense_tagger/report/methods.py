@@ -88,14 +88,14 @@ def _corpus(account: Account) -> Iterator[str]:
     documents, name = evidence.documents.values(), evidence.corpus
     lines = count(len(evidence.rows), "line")
     if any(each.words is None for each in documents):
-        yield f"{name} consists of {lines} from a concordance or table."
+        yield f"The corpus {name} consists of {lines} from a concordance or table."
     else:
         years = sorted(int(y) for x in documents if (y := x.meta.get("year", "")).isdecimal())
         span = " to ".join(map(str, dict.fromkeys(years[:1] + years[-1:])))
         words = count(sum(each.words or 0 for each in documents), "word")
         kind = " of synthetic text" * account.sample.dataset.corpus.is_sample
         size = f"{words}{kind} in {count(len(documents), 'document')}{f' from {span}' * bool(span)}"
-        yield f"{name} has {size}, and gave {lines}."
+        yield f"The corpus {name} has {size}, and gave {lines}."
     if whole.chosen:
         asked = "; ".join(f"{text[0].lower()}{text[1:-1]}" for text in whole.chosen)
         yield f"We kept {whole.lines.total:,} of them ({without_folders(asked)})."
@@ -115,8 +115,13 @@ def _material(word: Word, accounts: Sequence[Account], query: Query) -> Iterator
         sizes = f"{_few(senses, 'sense')} in {_few(len(groups), 'group')}"
         yield f"We distinguished {sizes}: {named}."
     known = word.senses_called
-    if moved := [f"‘{s}’ as {g}" for s, g in query.regroup.items() if known.get(s.lower())]:
-        yield f"For this analysis we counted {listed(moved)}."
+    moves = [
+        f"left out ‘{sense}’" if group == OTHER_WORD else f"counted ‘{sense}’ as {group}"
+        for sense, group in query.regroup.items()
+        if known.get(sense.lower())
+    ]
+    if moves:
+        yield f"For this analysis we {listed(moves)}."
     if contested := [sense.name for sense in word.senses if sense.contested]:
         them = "it" if len(contested) == 1 else "them"
         yield (
@@ -278,14 +283,15 @@ def _analysis(found: WordEstimate, query: Query, compared: bool) -> Iterator[str
         yield f"We divided the lines {how}."
     elif by := by_text([found]):
         yield f"We divided the lines by {by}."
-    if any(part.lines.blind for part in found.parts):
+    corrected = any(part.is_corrected for part in found.parts)
+    if corrected:
         yield (
             "We estimated each share by counting the lines of each stratum at the rate found among "
             "its blind lines, weighted by their chances of being drawn. This corrects for the "
             "model’s errors."
         )
     if any(part.basis == Basis.ESTIMATE for part in found.parts):
-        yield "We give 95% stratified score intervals, which extend Wilson’s."
+        yield f"We give 95% {'stratified ' * corrected}score intervals, which extend Wilson’s."
         if compared:
             yield (
                 "The interval for a difference combines two of these by the method of variance "
@@ -299,7 +305,7 @@ def _analysis(found: WordEstimate, query: Query, compared: bool) -> Iterator[str
     if found.trends:
         yield (
             "The trend is the least-squares slope of a group’s share on the year, over all the "
-            "dated lines, corrected by the labels as the shares are."
+            f"dated lines{', corrected by the labels as the shares are' * corrected}."
         )
     if query.over_documents:
         yield (

@@ -74,6 +74,7 @@ def _templates() -> Environment:
         "accuracy": figures.accuracy_text,
         "share": figures.share_text,
         "curly": figures.curly,
+        "group": lambda name: figures.curly(figures.group_text(name)),
         "quoted": "‘{}’".format,
         "stacked": _stacked,
         "linked": _linked,

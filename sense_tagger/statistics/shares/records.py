@@ -97,6 +97,11 @@ class PartEstimate:
         return has_figures and not self.is_wider_than(margin)
 
     @property
+    def is_corrected(self) -> bool:
+        """Whether blind lines correct a model's count of other lines."""
+        return bool(self.model and self.lines.blind and self.lines.unread)
+
+    @property
     def needs_a_draw(self) -> bool:
         """Whether the margin takes more blind lines than were drawn already."""
         return (self.more_blind_lines or 0) > self.lines.waiting + self.lines.skipped
