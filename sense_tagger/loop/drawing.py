@@ -86,7 +86,7 @@ def _predicted(
         return draw, None
     theirs = coded_groups(word, coded, ids, ours.groups)
     out = is_ruled_out(word, ours.groups) & ((theirs == NONE) | (theirs == ours.groups))
-    if not sample.draws and out.mean() > _TOO_MANY_RULED_OUT:
+    if not sample.draws and out.sum() > _TOO_MANY_RULED_OUT * len(lines):
         log.warning(
             "Hardly any line of %s is tagged %s; `estimate --by pos` shows the tags. Modals, and "
             "mostly be, are AUX.",
