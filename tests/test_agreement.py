@@ -114,3 +114,8 @@ def test_sway_is_told_apart_from_the_hardness_of_pre_labelled_lines(pull):
     agrees = (random.random(1500) < confidence) | (shown & (random.random(1500) < pull))
     found = measure_sway(list(map(Judgement, confidence, shown, agrees))).difference
     assert found.low > 0 if pull else found.low < 0 < found.high
+
+
+def test_kappa_allows_for_agreement_on_an_answer_that_is_too_rare_to_have_shown_any():
+    found = cohens_kappa([("no", "no")] * 38 + [("no", "yes")] * 2)
+    assert found.value == pytest.approx(0) and found.high > 0.5

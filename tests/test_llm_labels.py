@@ -87,7 +87,7 @@ def test_later_labels_serve_where_they_beat_ours(books):
     assert width(after) < 0.8 * width(before)
     code(books, {line: OTHER[group] for line, group in truth.items()}, "second")
     both = books.estimate()
-    assert share(both) == share(after)
+    assert share(both) == share(after) and not books.sample.labelling.disputed
     assert [(x.use, round(x.accuracy.value, 1)) for x in both.language_models] == [
         *(("predictions", 1), ("replaced", 0))
     ]

@@ -183,7 +183,11 @@ class ModelLabels:
 
     def codings(self, use: Use) -> list[Coding]:
         """`use` is what became of the labels that may serve."""
-        serving = {self._given[line][place].annotator for line, place in self._serving.items()}
+        serving = {
+            self._given[line][place].annotator
+            for line, place in self._serving.items()
+            if self._speaker[line] != self._no_draw or not self._sample.reached
+        }
         found = []
         for name, places in sorted(self._latest.items()):
             late, other = self._late[name], Use.REPLACED if serving else Use.SECOND_TRY

@@ -17,6 +17,7 @@ from sense_tagger.statistics.intervals import (
     ratio,
     weighted_proportion,
     wilson_high,
+    wilson_low,
 )
 
 _RESAMPLES = 2000
@@ -58,8 +59,11 @@ def _coefficient(disagreements: Disagreements, lines: np.ndarray) -> Interval | 
     low, high = np.nanquantile(values, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
     # Resampling finds no disagreement where the sample has none, however small it is.
     cautious = 1 - wilson_high(observed * size, size) / expected
+    # Nor does it find agreement on a rare answer where the sample has none.
+    hopeful = 1 - wilson_low(observed * size, size) / expected
     value = float(1 - observed / expected)
-    return Interval(value, float(max(min(low, cautious, value), -1)), float(max(high, value)))
+    low, high = max(min(low, cautious, value), -1), max(high, hopeful, value)
+    return Interval(value, float(low), float(high))
 
 
 def _patterns(

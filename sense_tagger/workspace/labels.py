@@ -88,8 +88,12 @@ def without_renamed(history: Sequence[Label]) -> Sequence[Label]:
 
 
 def _still_counting(history: Sequence[Label]) -> Sequence[Label]:
-    """People's labels go before a model's, and one that settles goes before all earlier ones."""
-    history = [label for label in history if label.origin == HUMAN] or history
+    """People's labels go before a model's, and one that settles goes before all earlier ones.
+
+    Of models' labels the last decision counts, as two models that differ are no dispute to settle.
+    """
+    decided = [label for label in history if label.senses] or history
+    history = [label for label in history if label.origin == HUMAN] or decided[-1:]
     settled = max((place for place, label in enumerate(history) if label.settles), default=0)
     return without_renamed(history[settled:])
 
