@@ -1,8 +1,10 @@
 """The manual's worked studies: their commands run on the real material, and print what is shown."""
 
 import csv
+import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,8 +14,28 @@ from typer.testing import CliRunner
 from sense_tagger.cli.app import app
 
 ROOT = Path(__file__).parents[1]
-# By page, the labels that answer its rounds. Its figures then vary with the draw.
-STUDIES = {"over-time.md": "sotu-want.tsv", "across-words.md": None}
+
+
+def stand_off(name):
+    with (ROOT / "corpora" / "labels" / name).open(encoding="utf-8") as file:
+        return {row["id"]: row["sense"] for row in csv.DictReader(file, delimiter="\t")}
+
+
+def majorities(data):
+    """Of MoVerb's coders. Our file has the lines of *could* in the order of theirs."""
+    rows = (data / "studies" / "modal-verbs.jsonl").read_text(encoding="utf-8").splitlines()
+    votes = [row["res"]["palmer"] for row in map(json.loads, rows) if row["mv"] == "could"]
+    senses = ("unsure" if x[1:] else x[0] if x == ["epistemic"] else "root" for x in votes)
+    return dict(zip(stand_off("could.tsv"), senses, strict=True))
+
+
+# By page, what gives the labels that answer its rounds. Its figures then vary with the draw.
+STUDIES = {
+    "over-time.md": lambda _: stand_off("sotu-want.tsv"),
+    "across-words.md": None,
+    "by-grammar.md": None,
+    "llm-labels.md": majorities,
+}
 
 
 def steps(page):
@@ -31,10 +53,8 @@ def run(*arguments):
     return result.stdout
 
 
-def answer_sheets(printed, labels):
+def answer_sheets(printed, senses):
     """Fills in the sheet that a command announces."""
-    with (ROOT / "corpora" / "labels" / labels).open(encoding="utf-8") as file:
-        senses = {row["id"]: row["sense"] for row in csv.DictReader(file, delimiter="\t")}
     sheets = re.findall(r"^Waiting in (\S+):", printed, re.M)
     for sheet in sheets:
         write_rows([row | {"your_sense": senses[row["id"]]} for row in read_rows(sheet)], sheet)
@@ -46,9 +66,13 @@ def shape(text, figures):
     return text if figures else re.sub(r"[+-]?\d[\d.,]*[%*]?|\*", "#", text)
 
 
-@pytest.mark.parametrize(("name", "labels"), STUDIES.items())
-def test_a_study_runs_and_prints_what_its_page_shows(name, labels, shared_data):
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_runs_and_prints_what_its_page_shows(name, shared_data):
     page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    if "spacy download" in page:
+        pytest.importorskip("en_core_web_sm")
+    labels = STUDIES[name] and STUDIES[name](shared_data)
+    shutil.copytree(ROOT / "corpora" / "labels", "corpora/labels")
     for commands, shown in steps(page):
         printed = ""
         for command in commands:
