@@ -1,6 +1,7 @@
 """The set-up, and uv under pip's settings, against package indexes of our own on loopback."""
 
 import base64
+import errno
 import importlib.util
 import os
 import shutil
@@ -18,6 +19,7 @@ import uv
 
 from sense_tagger import SenseTaggerError, installer
 from sense_tagger.annotation.doccano.install import installed_doccano
+from sense_tagger.annotation.doccano.server import LocalServer
 
 _spec = importlib.util.spec_from_file_location("make", Path(__file__).parents[1] / "make.py")
 make = importlib.util.module_from_spec(_spec)
@@ -106,6 +108,14 @@ def test_doccano_is_asked_of_pips_mirror_whose_password_is_never_shown(server, m
     with pytest.raises(SenseTaggerError, match="mirror") as refusal:
         installed_doccano()
     assert "/private/doccano/" in server.asked and "secret" not in str(refusal.value)
+
+
+def test_a_process_that_cannot_be_read_is_not_our_server(tmp_path, monkeypatch):
+    def unreadable(process):
+        raise OSError(errno.EINVAL, "Invalid parameter")
+
+    monkeypatch.setattr("psutil.Process.cmdline", unreadable)
+    assert LocalServer(tmp_path).url() is None
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,14 @@ def new_password() -> str:
     return "-".join("".join(secrets.choice(letters) for _ in range(5)) for _ in range(3))
 
 
+def _command_line(process: psutil.Process) -> list[str]:
+    try:
+        return process.cmdline()
+    # On Windows a process that is starting or ending can give a plain OSError.
+    except (psutil.Error, OSError):
+        return []
+
+
 @dataclass
 class Secrets:
     key: str = field(default_factory=lambda: secrets.token_urlsafe(48), repr=False)
@@ -60,8 +68,8 @@ class LocalServer:
         """Known by their command line, since a stored pid may by now be another program's."""
         return [
             process
-            for process in psutil.process_iter(["cmdline"])
-            if len(words := process.info["cmdline"] or []) == 4
+            for process in psutil.process_iter()
+            if len(words := _command_line(process)) == 4
             and (Path(words[1]).name, words[2]) == ("serve.py", str(self.home))
         ]
 
