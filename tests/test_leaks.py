@@ -30,7 +30,7 @@ def licensed():
     """Under a name that tells nothing."""
     sense_tagger.add_corpus("mills", write(Path("A00.xml"), bnc_text()))
     sense_tagger.tag("mills", "tagged.jsonl")
-    line = json.loads(Path("tagged.jsonl").read_text())["id"]
+    line = json.loads(Path("tagged.jsonl").read_text("utf-8"))["id"]
     sense_tagger.import_labels("mills", write(Path("one.csv"), f"id,sense\n{line},eyes\n"))
 
 

@@ -76,7 +76,7 @@ def test_corpora_stand_side_by_side_and_need_no_model():
     Path("b.txt").write_text("I saw him. I saw him.")
     printed = CliRunner().invoke(app, ["ngrams", "a.txt", "b.txt", "-o", "out.csv"]).stdout
     assert "as we have seen 2 i saw 2" in " ".join(printed.split())
-    rows = list(csv.reader(Path("out.csv").read_text().splitlines()))
+    rows = list(csv.reader(Path("out.csv").read_text("utf-8").splitlines()))
     assert ["see", "b", "after", "saw him .", "2", "2"] in rows
     done = CliRunner().invoke(app, ["ngrams", "a.txt", "-n", "1", "--top", "1", "--json"])
     assert json.loads(done.stdout)["tables"][0]["before"] == [{"text": "have seen", "count": 2}]

@@ -42,7 +42,7 @@ def test_projection_finds_the_clusters_and_copes_with_next_to_nothing(kind):
 
 def test_a_sample_keeps_every_label_and_tells_the_sources_apart(essays):
     sense_tagger.tag(essays, "tagged.jsonl", "see")
-    rows = [json.loads(row) for row in Path("tagged.jsonl").read_text().splitlines()]
+    rows = [json.loads(row) for row in Path("tagged.jsonl").read_text("utf-8").splitlines()]
     origins = ["human"] * 3 + ["model-labelled"] * 2
     given = zip(rows, origins, strict=False)
     import_rows(essays.name, [{"id": r["id"], "sense": "eyes", "source": o} for r, o in given])
@@ -72,7 +72,7 @@ def test_a_word_with_many_senses_and_no_model():
     assert "all rarer ones" in svg_text("map.svg") and "bags of words" in svg_text("map.svg")
     assert "not labelled" in svg_text("map.svg")
     sense_tagger.report("lines")
-    assert "imported as a random sample" in Path("report.html").read_text()
+    assert "imported as a random sample" in Path("report.html").read_text("utf-8")
     assert not Path("workspace/models").exists()
 
 
@@ -97,7 +97,7 @@ def test_a_page_shows_the_line_under_the_pointer(browser):
 def test_a_page_withholds_lines(name, text, shown):
     import_rows(name, [{"text": "I saw a heron.", "sense": "eyes"}], word="see")
     found = sense_tagger.plot(name, "map.html", text=text)
-    assert ("heron" in Path("map.html").read_text()) == shown == (not found.withheld)
+    assert ("heron" in Path("map.html").read_text("utf-8")) == shown == (not found.withheld)
 
 
 def test_a_wrong_place_or_kind_of_file_is_refused(essays):

@@ -51,14 +51,14 @@ def test_a_whole_report(synthetic_rows, browser, tmp_path):
     assert figure in browser.inner_text(".findings")
     assert "from a sample of 60 lines" in browser.inner_text(".findings")
     assert "70 predictions model-labelled" in browser.inner_text(".findings")
-    assert figure.replace("%", r"\%") in Path("s.tex").read_text()
-    rows = list(csv.DictReader(Path("s.csv").read_text().splitlines()))
+    assert figure.replace("%", r"\%") in Path("s.tex").read_text("utf-8")
+    rows = list(csv.DictReader(Path("s.csv").read_text("utf-8").splitlines()))
     row = next(row for row in rows if row["corpus"] == "second")
     assert float(row["low"]) == pytest.approx(share.low, abs=1e-4)
     for link, file in (("CSV", "s.csv"), ("LaTeX", "s.tex")):
         with browser.expect_download() as download:
             browser.get_by_role("link", name=link).click()
-        assert download.value.path().read_text() == Path(file).read_text()
+        assert download.value.path().read_text("utf-8") == Path(file).read_text("utf-8")
 
     checks = browser.inner_text("#checks-1")
     for told in ("5-fold", "random subsets", "Tested on second", "coder1, coder2", "4 disagree"):
@@ -67,7 +67,7 @@ def test_a_whole_report(synthetic_rows, browser, tmp_path):
         assert told in browser.inner_text("#methods-1")
     browser.set_viewport_size({"width": 375, "height": 700})
     assert browser.evaluate("document.documentElement.scrollWidth") == 375
-    assert not faults and str(tmp_path) not in Path("report.html").read_text()
+    assert not faults and str(tmp_path) not in Path("report.html").read_text("utf-8")
     assert browser.evaluate("fetch('data:,x').then(() => 'allowed', () => 'refused')") == "refused"
 
 
@@ -113,20 +113,20 @@ def test_words_share_one_chart_and_table_and_the_first_lines_tell_the_trend(brow
 
 def test_methods_say_which_lines_the_model_had_learned(essays):
     sense_tagger.tag(essays, "tagged.jsonl", "see")
-    rows = [json.loads(row) for row in Path("tagged.jsonl").read_text().splitlines()]
+    rows = [json.loads(row) for row in Path("tagged.jsonl").read_text("utf-8").splitlines()]
     import_rows(essays.name, [{"id": row["id"], "sense": "eyes"} for row in rows[:3]])
     sense_tagger.report(essays, words="see", text=False)
-    assert f"It had learned none of the {len(rows)} lines" in Path("report.html").read_text()
+    assert f"It had learned none of the {len(rows)} lines" in Path("report.html").read_text("utf-8")
     sense_tagger.train(essays, "see")
     sense_tagger.report(essays, words="see")
-    page = Path("report.html").read_text()
+    page = Path("report.html").read_text("utf-8")
     assert f"learned 3 of the {len(rows)} lines of {essays.name}, from our labels." in page
     assert "#word=see&amp;learned=yes" in page and "is not shown the model’s answer" in page
 
 
 def test_with_no_labels_each_section_says_so_and_rounds_give_the_curve(essays):
     sense_tagger.report(essays, words="see")
-    page = Path("report.html").read_text()
+    page = Path("report.html").read_text("utf-8")
     for told in ("Too few labels to train", "for a learning curve", "No line has two", "biased"):
         assert told in page
     with open_workspace(None) as space:
@@ -135,7 +135,7 @@ def test_with_no_labels_each_section_says_so_and_rounds_give_the_curve(essays):
             after = {"lines": 20, "accuracy": right, "low": 0.5, "high": 0.95}
             add_lesson(dataset, 0, {"training_labels": labels, "after": after, "kept_aside": None})
     sense_tagger.report(essays, words="see")
-    assert "30 labels: 90.0% (50.0 to 95.0)" in Path("report.html").read_text()
+    assert "30 labels: 90.0% (50.0 to 95.0)" in Path("report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_withheld_text_is_nowhere_in_the_file(name, text, lines, phrases):
     rows += [{"text": "I saw zq9z.", "sense": "eyes", "doc": f"copy {n}"} for n in range(8)]
     import_rows(name, [row | {"coder1": "a", "coder2": "b"} for row in rows], word="see")
     sense_tagger.report(name, text=text)
-    page = Path("report.html").read_text()
+    page = Path("report.html").read_text("utf-8")
     assert "24 disagreements" in page
     assert bool(re.search(r"\bzq\d[xyz]\b", page)) == lines
     assert ("saw a heron fly" in page) == ("heron" in page) == phrases
@@ -166,9 +166,11 @@ def test_users_text_stays_text(browser):
     browser.fill("[name=search]", "alert(1)")
     assert browser.inner_text("h1") == MARKUP in browser.inner_text(".lines")
     assert not faults and not browser.locator("img").count()
-    assert ",'=1+1," in Path("s.csv").read_text() and r"50\%\_\&" in Path("s.tex").read_text()
+    assert ",'=1+1," in Path("s.csv").read_text("utf-8") and r"50\%\_\&" in Path("s.tex").read_text(
+        "utf-8"
+    )
     for file in ("report.html", "s.csv", "s.tex"):
-        assert "/home/me" not in Path(file).read_text()
+        assert "/home/me" not in Path(file).read_text("utf-8")
 
 
 def test_where_and_regroup_reach_the_concordance(browser):
@@ -238,7 +240,7 @@ def test_a_table_is_licensed_by_its_name_its_file_or_its_folder(bring, name, fil
     Path(file).write_text("text,sense\nI saw a heron.,eyes\n")
     bring(name, file)
     assert sense_tagger.plot(name, "map.html").withheld == [name] * licensed
-    assert ("heron" in Path("map.html").read_text()) != licensed
+    assert ("heron" in Path("map.html").read_text("utf-8")) != licensed
 
 
 def test_rows_of_a_licensed_corpus_stay_licensed_under_another_name():

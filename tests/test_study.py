@@ -87,7 +87,7 @@ def test_tuning_resumes_as_if_unbroken_and_evaluate_leaves_its_lines_out(labelle
     resumed = sense_tagger.optimise(labelled, iterations=4, output="resumed.json")
     next(Path("workspace/tuning").iterdir()).unlink()
     sense_tagger.optimise(labelled, iterations=4, output="unbroken.json")
-    assert Path("resumed.json").read_text() == Path("unbroken.json").read_text()
+    assert Path("resumed.json").read_text("utf-8") == Path("unbroken.json").read_text("utf-8")
     assert (resumed.trials, resumed.set_aside) == (4, 106)
     command = cli("best-params", "resumed.json").splitlines()[-1]
     assert json.loads(cli(*shlex.split(command)[1:], "--json"))["words"][0]["lines"] == 320 - 106
@@ -146,7 +146,7 @@ def test_the_bundled_heads_trained_on_the_bnc_lines_and_on_no_test_only_book(sha
     with pytest.raises(SenseTaggerError, match="trained on every labelled line"):
         sense_tagger.evaluate("gold", model="bundled")
     test_books = Path(__file__).parents[1] / "corpora" / "labels" / "philo-test-books.tsv"
-    ids = {row.split("\t")[1] for row in test_books.read_text().splitlines()}
+    ids = {row.split("\t")[1] for row in test_books.read_text("utf-8").splitlines()}
     assert not ids & sense_tagger.load().get_pipe("sense_tagger").taggers[word].trained_on
 
 
@@ -163,7 +163,7 @@ def test_no_result_replaces_the_table_that_is_a_corpus(write):
     sense_tagger.add_corpus("table", "table.csv")
     with pytest.raises(SenseTaggerError, match="overwrite the corpus"):
         write("table.csv")
-    assert Path("table.csv").read_text() == rows
+    assert Path("table.csv").read_text("utf-8") == rows
 
 
 def test_a_tilde_means_home_for_every_file(labelled, tmp_path, monkeypatch):
