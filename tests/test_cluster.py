@@ -1,5 +1,7 @@
 """`tag --scheduler` on a real local Dask cluster."""
 
+import ctypes
+import os
 import threading
 import time
 
@@ -11,6 +13,10 @@ import sense_tagger
 from sense_tagger.model.encoder import Encoder
 
 
+@pytest.mark.skipif(
+    os.name == "nt" and hasattr(ctypes.cdll.ntdll, "wine_get_version"),
+    reason="Dask waits for ever for Wine's clock to tick as coarsely as that of Windows",
+)
 def test_the_output_equals_one_processs_though_a_worker_is_killed(essays, tmp_path, monkeypatch):
     for number, essay in enumerate(list(essays.iterdir())):
         for part, paragraph in enumerate(essay.read_text(encoding="utf-8").split("\n\n")):
