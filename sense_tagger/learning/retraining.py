@@ -15,6 +15,8 @@ from sense_tagger.model.tagger import Tagger, membership
 from sense_tagger.statistics.intervals import Z
 
 _FOLDS = 3
+# A sign test at 5% takes this many lines, even if the retrained model loses on all.
+_FEWEST_TO_JUDGE = 5
 # A label is doubted where a head that never saw it gives it less than this.
 _DOUBTED_BELOW = 0.05
 # The share of the corpus that a round has to retag, for it to have paid.
@@ -31,6 +33,11 @@ def held_out_probabilities(method: Method, examples: Examples) -> np.ndarray | N
     except SenseTaggerError:
         return None
     return predict_folds(method, examples, folds)
+
+
+def can_be_worse(current: Tagger, examples: Examples) -> bool:
+    """If not, cross-validation can be spared, which takes seconds on a language model's labels."""
+    return sum(not current.has_learned(line) for line in examples.lines) >= _FEWEST_TO_JUDGE
 
 
 def clearly_worse(current: Tagger, examples: Examples, held_out: np.ndarray) -> bool:

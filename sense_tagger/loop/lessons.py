@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from sense_tagger.learning.retraining import (
+    can_be_worse,
     clearly_worse,
     has_stopped_paying,
     held_out_probabilities,
@@ -81,7 +82,8 @@ def _retrain(
     new = fit(loop_method(workspace, dataset.word), dataset.word, labels)
     if not new or not can_tell_apart(new.tagger):
         return None, None
-    held_out = held_out_probabilities(new.method, new.examples) if old else None
+    is_judged = old and can_be_worse(old, new.examples)
+    held_out = held_out_probabilities(new.method, new.examples) if is_judged else None
     if old and held_out is not None and clearly_worse(old, new.examples, held_out):
         return None, save_model(workspace, [new.tagger])
     name, _ = put_in_use(workspace, [new.tagger], dataset.corpus.is_sample)
