@@ -248,7 +248,7 @@ def late_labels(data: Path, runs: int, random: np.random.Generator) -> Iterator[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="Also run the real commands on the books.")
-    parser.add_argument("--runs", type=int, default=600, help="For each synthetic setting.")
+    parser.add_argument("--runs", type=int, default=300, help="For each synthetic setting.")
     parser.add_argument("--loops", type=int, default=10, help="For each row of real commands.")
     parser.add_argument("--late", type=int, default=30, help="For each kind of late labels.")
     parser.add_argument("--seed", type=int, default=0)
