@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from sense_tagger.lines import Line, digest
 from sense_tagger.model.checkpoints import checkpoint_folder
 from sense_tagger.model.cuda_runner import CudaRunner
 from sense_tagger.model.device import current_device
-from sense_tagger.model.pieces import Splitter
+from sense_tagger.model.pieces import Splitter, batches
 from sense_tagger.model.runners import RUNNER_VERSION, OnnxRunner, TorchRunner, can_quantise
 from sense_tagger.model.settings import EncoderSettings
 from sense_tagger.model.vector_cache import Context, VectorCache, context_of
-from sense_tagger.model.windows import Window, sentence_window
+from sense_tagger.model.windows import Passage, Window, sentence_window
 from sense_tagger.progress import progress_bar
 
 Item = TypeVar("Item")
@@ -29,6 +29,13 @@ def chunks(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
+
+
+class Reading(NamedTuple):
+    """The vectors of a passage."""
+
+    targets: np.ndarray
+    mean: np.ndarray
 
 
 class Encoder:
@@ -72,13 +79,34 @@ class Encoder:
         self, windows: Sequence[Window], advance: Callable[[float], None] = lambda steps: None
     ) -> dict[Window, np.ndarray]:
         """Run the model. Vectors are rounded as the cache rounds them, so that both agree."""
-        batches = list(self.splitter.batches(windows, self._runner.pieces_per_batch))
+        rows = ((pieces, [target]) for pieces, target in map(self.splitter.split, windows))
         vectors = {}
-        for batch, found in zip(batches, self._runner.run(batches), strict=True):
-            for row, vector in zip(batch.rows, found.astype(np.float16), strict=True):
-                vectors[windows[row]] = vector
-            advance(len(batch.rows))
+        for row, found in self._run(rows):
+            vectors[windows[row]] = found[0].astype(np.float16)
+            advance(1)
         return vectors
+
+    def _run(
+        self, rows: Iterable[tuple[Sequence[int], Sequence[int]]]
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        grouped = list(batches(rows, self._runner.pieces_per_batch))
+        for batch, found in zip(grouped, self._runner.run(grouped), strict=True):
+            yield from zip(batch.rows, found, strict=True)
+
+    def read_targets(self, passages: Sequence[Passage]) -> list[np.ndarray]:
+        """The vectors of each passage's targets, from one pass however many it has."""
+        split = [self.splitter.split_passage(passage) for passage in passages]
+        found = dict(self._run(split))
+        return [found[row][: len(targets)] for row, (_, targets) in enumerate(split)]
+
+    def read(self, passages: Sequence[Passage]) -> list[Reading]:
+        """As `read_targets`, with the mean of all pieces, which is a little slower."""
+        split = [self.splitter.split_passage(passage) for passage in passages]
+        readings = {
+            row: Reading(states[split[row][1]], states.mean(axis=0))
+            for row, states in self._run((pieces, range(len(pieces))) for pieces, _ in split)
+        }
+        return [readings[row] for row in range(len(passages))]
 
     def encode(self, lines: Sequence[Line], cached: bool = True) -> np.ndarray:
         """A row a line. With `cached=False` nothing is read from disk or written to it."""

@@ -74,8 +74,9 @@ class OnnxRunner:
 
     def _run(self, batch: Batch) -> np.ndarray:
         lines, length = batch.pieces.shape
-        targets = batch.targets + length * np.arange(lines)
-        return self._session.run(None, {"pieces": batch.pieces, "targets": targets})[0]
+        targets = (batch.targets + length * np.arange(lines)[:, None]).ravel()
+        (vectors,) = self._session.run(None, {"pieces": batch.pieces, "targets": targets})
+        return vectors.reshape(*batch.targets.shape, -1)
 
     def run(self, batches: list[Batch]) -> Iterable[np.ndarray]:
         if len(batches) == 1:
@@ -123,6 +124,6 @@ class TorchRunner:
         for batch in batches:
             with torch.inference_mode():
                 states = self._model(torch.from_numpy(batch.pieces).to(device)).last_hidden_state
-                lines = torch.arange(len(states), device=device)
+                lines = torch.arange(len(states), device=device)[:, None]
                 vectors = states[lines, torch.from_numpy(batch.targets).to(device)]
             yield vectors.float().cpu().numpy()

@@ -1,6 +1,8 @@
 """The stretch of a line that a model reads: its own sentence, in plain spelling."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sense_tagger.corpus.old_print import normalised
@@ -49,7 +51,11 @@ class Window(NamedTuple):
     right: str
 
 
-def _sentence_ends(text: str) -> list[int]:
+# A text that is cut just before each of its targets. The first part leads up to the first target.
+Passage = tuple[str, ...]
+
+
+def sentence_ends(text: str) -> list[int]:
     return [
         end.end()
         for end in _SENTENCE_END.finditer(text)
@@ -71,8 +77,8 @@ def sentence_window(line: Line, left_words: int, right_words: int) -> Window:
     left = plain_spelling(" ".join(line.left.rsplit(" ", 2 * left_words)[-2 * left_words :]))
     right = plain_spelling(" ".join(line.right.split(" ", 2 * right_words)[: 2 * right_words]))
     target = normalised(line.target)
-    left = left[max(_sentence_ends(left + target[:1]), default=0) :]
-    right = right[: min(_sentence_ends(right), default=len(right))]
+    left = left[max(sentence_ends(left + target[:1]), default=0) :]
+    right = right[: min(sentence_ends(right), default=len(right))]
     left = " ".join(left.split()[-left_words:])
     right = " " * right.startswith(" ") + " ".join(right.split()[:right_words])
     # Capitals for emphasis would break a cased encoder's words into meaningless pieces.
@@ -80,3 +86,9 @@ def sentence_window(line: Line, left_words: int, right_words: int) -> Window:
         left, right = (_SHOUTED.sub(lambda word: word[0].lower(), side) for side in (left, right))
         target = target.lower()
     return Window(left, target, right.rstrip())
+
+
+def passage_of(text: str, starts: Sequence[int]) -> Passage:
+    """`starts` are the targets' offsets, in order."""
+    parts = (" ".join(text[a:b].split()) for a, b in pairwise((0, *starts, len(text))))
+    return tuple(plain_spelling(part).strip() for part in parts)
