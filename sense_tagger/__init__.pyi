@@ -35,7 +35,7 @@ from .workflows.transfer import transfer
 from .workflows.tuning import best_params, optimise
 from .workflows.vectors import vectors
 from .workflows.withdraw import withdraw
-from .workflows.words import add_word, list_words
+from .workflows.words import add_word, list_words, remove_word
 
 __all__ = [
     "SenseTaggerError",
@@ -60,6 +60,7 @@ __all__ = [
     "paraphrase_probabilities",
     "plot",
     "pre_annotate",
+    "remove_word",
     "report",
     "server_status",
     "similar",

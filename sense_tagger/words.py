@@ -34,6 +34,23 @@ class Sense:
     examples: tuple[str, ...] = ()
     # Names that stored labels and models may still use, after a rename or a merge.
     formerly: tuple[str, ...] = ()
+    # The keys of the WordNet senses that it covers, if it was proposed from them.
+    wordnet: tuple[str, ...] = ()
+
+    @property
+    def is_described(self) -> bool:
+        """The stock sense for other words has a meaning that says only what it is not."""
+        return bool(self.examples or self.wordnet or (self.meaning and self.name != OTHER_WORD))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A sense from WordNet, and what a corpus has of it."""
+
+    sense: Sense
+    # By the general model's guess; None with no corpus.
+    share: float | None
+    typical: str | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +76,8 @@ class Word:
     pos: tuple[str, ...] = ()
     # The name or folder of the spaCy pipeline that parses its lines, if not the default one.
     pipeline: str = ""
+    # Senses that no label had. Saved models and open rounds may still name them.
+    removed: tuple[Sense, ...] = ()
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w '-]*", self.name):
@@ -145,9 +164,31 @@ class Word:
         except KeyError as error:
             raise SenseTaggerError(
                 f"A label or model uses the sense {error}, which the file of '{self.name}' no "
-                "longer has; put it back, or list it under `formerly` in the sense that took its "
-                "place."
+                "longer has; put it back with `word add --sense`, or list it under `formerly` in "
+                "the sense that took its place."
             ) from None
+
+    @cached_property
+    def removed_names(self) -> frozenset[str]:
+        names = (name for sense in self.removed for name in (sense.name, *sense.formerly))
+        return frozenset(names).difference(self.current_name)
+
+    def remaining(self, senses: Iterable[str]) -> frozenset[str]:
+        """As `resolve`, less removed senses. Not for a label, which must keep all that it says."""
+        return self.resolve(name for name in senses if name not in self.removed_names)
+
+    def with_restored(self, names: Collection[str]) -> "Word":
+        """With those of its removed senses that have these names."""
+        lowered = {name.lower() for name in names}
+        wanted = {name for name in self.removed_names if name.lower() in lowered}
+        back = [s for s in self.removed if wanted.intersection((s.name, *s.formerly))]
+        removed = tuple(sense for sense in self.removed if sense not in back)
+        return replace(self, senses=(*self.senses, *back), removed=removed)
+
+    def with_answers(self, answered: Collection[str]) -> "Word":
+        """With the senses that labels of these names need: other-word, or one that was removed."""
+        whole = self.with_restored(answered)
+        return whole.as_offered if OTHER_WORD in map(str.lower, answered) else whole
 
     def in_order(self, senses: Collection[str]) -> tuple[str, ...]:
         """As the file lists them."""
@@ -193,20 +234,24 @@ class Word:
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
-        fields["senses"] = [_without_blanks(sense) for sense in fields["senses"]]
+        for key in ("senses", "removed"):
+            fields[key] = [_without_blanks(sense) for sense in fields[key]]
         return {"format": FORMAT, **_without_blanks(fields)}
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> "Word":
         fields = {"forms": (), **fields}
         check_format(fields.pop("format", FORMAT), FORMAT, f"The word '{fields.get('name')}'")
-        senses = tuple(
-            Sense(**{"group": sense["name"], **_with_tuples(sense, "examples", "formerly")})
-            for sense in fields.pop("senses", ())
-        )
+        for key in ("senses", "removed"):
+            fields[key] = tuple(map(_read_sense, fields.get(key, ())))
         fields = _with_tuples(fields, "forms", "pos")
         fields["pos"] = tuple(pos.upper() for pos in fields.get("pos", ()))
-        return cls(senses=senses, **fields).with_room_for_pos()
+        return cls(**fields).with_room_for_pos()
+
+
+def _read_sense(fields: Mapping[str, Any]) -> Sense:
+    lists = ("examples", "formerly", "wordnet")
+    return Sense(**{"group": fields["name"], **_with_tuples(fields, *lists)})
 
 
 def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,9 @@ from sense_tagger.words import DATA
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+if data := os.environ.get("SENSE_TAGGER_TEST_DATA"):
+    os.environ["NLTK_DATA"] = str(Path(data, "wordnet").resolve())
+
 
 @pytest.fixture(scope="session")
 def shared_data():

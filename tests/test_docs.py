@@ -63,7 +63,7 @@ def test_python_examples_run(page, essays, tmp_path):
     write_table(tmp_path / "my-labels.xlsx", ["text", "sense"], [["She saw the lights.", "eyes"]])
     (tmp_path / "pairs.tsv").write_text("first\tsecond\ncar\tautomobile\ncar\tbanana\n")
     for arguments in commands(page):
-        if arguments[:2] == ["word", "add"] and "--example" in arguments:
+        if arguments[:2] == ["word", "add"] and {"--example", "--meaning"} & {*arguments}:
             assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     names = {}
     for code in blocks(page, "python"):

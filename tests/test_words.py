@@ -133,7 +133,7 @@ def test_a_merge_across_groups_needs_the_group():
         ("bank", {"examples": {"money": "An embankment."}}, "has no form"),
         ("bank", {"senses": ["unsure"]}, "cannot name a sense"),
         ("bank", {"senses": {"money": "Unsure"}}, "another group"),
-        ("bank", {"meanings": {"mony": "a lender"}}, "no sense 'mony'"),
+        ("bank", {"contested": "mony"}, "no sense 'mony'"),
         ("bank", {"forms": "banks", "drop_forms": ["bank", "banks"]}, "empty form"),
         ("bank", {"encoder": "."}, "config.json"),
     ],

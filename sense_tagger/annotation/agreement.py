@@ -175,7 +175,7 @@ def _judgements(dataset: Dataset) -> Iterator[Judgement]:
     for each in read_sendings(dataset):
         if each.answer and each.confidence and not each.kind.settles and each.line.id not in seen:
             seen.add(each.line.id)
-            groups = {word.group_of[s] for s in word.resolve(choices[each.project][each.answer])}
+            groups = {word.group_of[s] for s in word.remaining(choices[each.project][each.answer])}
             yield Judgement(each.confidence, bool(each.pre_label), groups == {each.predicted})
 
 

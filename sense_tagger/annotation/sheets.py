@@ -89,7 +89,7 @@ def _guideline(rows: Sequence[_Row]) -> Iterator[Sequence[str]]:
     for word in {row.dataset.word.name: row.dataset.word.as_offered for row in rows}.values():
         own = (row.project for row in rows if row.dataset.word.name == word.name)
         for name, names in {k: v for project in own for k, v in project.choices.items()}.items():
-            senses = [sense for sense in word.senses if sense.name in word.resolve(names)]
+            senses = [sense for sense in word.senses if sense.name in word.remaining(names)]
             meanings = (f"{s.name}: {s.meaning}" if s.meaning else s.name for s in senses)
             examples = (example for sense in senses for example in sense.examples[:1])
             meaning = "\n".join(meanings) or "the passage does not tell"

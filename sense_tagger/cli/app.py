@@ -88,7 +88,14 @@ _group(
     import_=data.labels_import,
     export=data.labels_export,
 )
-_group(DATA, "word", "List, add and change words.", list=words.word_list, add=words.word_add)
+_group(
+    DATA,
+    "word",
+    "List, add, change and remove words.",
+    list=words.word_list,
+    add=words.word_add,
+    remove=words.word_remove,
+)
 _command(DATA, tagging.tag)
 _command(DATA, tagging.vectors)
 _command(MODELS, models.train)

@@ -34,6 +34,9 @@ def _show_discovery(found: "Discovery") -> None:
     for cluster in found.clusters:
         share = percent(cluster.size / found.lines, 0)
         print(f"\n{cluster.name}: {count(cluster.size, 'line')} ({share})")
+        if nearest := cluster.nearest:
+            lead = "dictionary sense" if nearest.fits else "no dictionary sense fits; the nearest"
+            print(f"  {lead}: {nearest.name}, {nearest.definition}")
         about = {
             "telling words": cluster.telling_words,
             "neighbours": cluster.neighbours,

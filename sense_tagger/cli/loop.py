@@ -11,6 +11,7 @@ from typer import Argument, Option
 import sense_tagger
 from sense_tagger.cli import options
 from sense_tagger.cli.output import command, emit, print_table, shortened, workspace_option
+from sense_tagger.cli.words import show_proposals
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.hints import aim_options
 from sense_tagger.report.figures import accuracy_text, count, listed, percent
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from sense_tagger.annotation.rounds import OpenRound
     from sense_tagger.loop.lessons import Lesson
     from sense_tagger.loop.progress import Progress
+    from sense_tagger.workflows.pre_annotate import Rounds
     from sense_tagger.workflows.status import Status, WordStatus
     from sense_tagger.workflows.teach import Taught
     from sense_tagger.workflows.withdraw import Withdrawn
@@ -170,11 +172,13 @@ def pre_annotate(
         device=device,
         workspace=workspace,
     )
-    emit(
-        result,
-        as_json,
-        lambda _: show_rounds(result.corpus, result.rounds, workspace, result.progress, watch),
-    )
+
+    def show(found: "Rounds") -> None:
+        for name, proposals in found.proposed.items():
+            show_proposals(name, proposals, workspace)
+        show_rounds(found.corpus, found.rounds, workspace, found.progress, watch)
+
+    emit(result, as_json, show)
     if browser and sys.stdout.isatty() and not as_json:
         from sense_tagger.workflows.server import open_page
 
@@ -197,7 +201,7 @@ def _show_lesson(lesson: "Lesson") -> None:
     elif lesson.retrained:
         moved = "" if lesson.shift is None else f"; it retags {percent(lesson.shift)} of the corpus"
         labels = f"{count(lesson.training_labels, 'label')}, none of them blind"
-        source = labels if lesson.training_labels else "the word's examples"
+        source = labels if lesson.training_labels else "the word's file"
         print(f"  Retrained as {lesson.model} on {source}{moved}.")
     elif lesson.model:
         print(f"  No new training label, so the model is still {lesson.model}.")

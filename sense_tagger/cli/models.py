@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 def _show_trained(trained: "Trained") -> None:
-    sizes = ", ".join(f"{count(size, 'label')} of {word}" for word, size in trained.labels.items())
+    sizes = ", ".join(
+        f"{count(size, 'label') if size else 'the meanings and unlabelled lines'} of {word}"
+        for word, size in trained.labels.items()
+    )
     print(f"Trained on {sizes}, and saved as {trained.folder}.")
     if trained.in_use:
         print("`tag`, `pre-annotate` and sense_tagger.load(workspace=...) now use it.")
@@ -39,7 +42,7 @@ def train(
     name: Annotated[str | None, Option("--name", help="A name for the model.")] = None,
     from_nothing: Annotated[
         bool,
-        Option("--from-nothing", help="Do not start from the bundled head. MLP options imply it."),
+        Option("--from-nothing", help="Use neither the bundled head nor the meanings."),
     ] = False,
     preset: options.Preset = None,
     lr: options.Lr = None,
@@ -52,7 +55,7 @@ def train(
     workspace: options.Workspace = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train a model on the labels of some corpora, save it, and put it in use.
+    """Train a model on the lines and labels of some corpora, save it, and put it in use.
 
     Example: sense-tagger train BNC PHILO --word see
     """
@@ -110,7 +113,8 @@ def evaluate(
         str | None, Option("--model", help="Score this saved model, or 'bundled', as it is.")
     ] = None,
     from_bundled: Annotated[
-        bool, Option("--from-bundled", help="Retrain the bundled head, as `teach` does.")
+        bool,
+        Option("--from-bundled", help="Start from the bundled head or the meanings, like `teach`."),
     ] = False,
     errors: Annotated[
         Path | None, Option("--errors", help="Write the lines that it got wrong to this table.")

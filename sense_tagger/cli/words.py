@@ -1,6 +1,9 @@
-"""The commands about words: word list and word add."""
+"""The commands about words: word list, word add and word remove."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -11,7 +14,8 @@ from sense_tagger.cli import options
 from sense_tagger.cli.output import command, emit, print_table
 
 if TYPE_CHECKING:
-    from sense_tagger.workflows.words import WordEntry
+    from sense_tagger.words import Proposal
+    from sense_tagger.workflows.words import Removed, WordEntry
 
 Many = list[str] | None
 
@@ -41,6 +45,18 @@ def _show_word(word: "WordEntry") -> None:
         print()
 
 
+def show_proposals(word: str, proposals: "Sequence[Proposal]", workspace: Path | None) -> None:
+    print(f"The senses of '{word}', from WordNet:\n")
+    for each in proposals:
+        share = "" if each.share is None else f" (roughly {each.share:.0%} of the lines)"
+        print(f"  {each.sense.name}{share}: {each.sense.meaning}")
+        if each.typical:
+            print(f"      {each.typical}")
+    change = command(workspace, "word", "add", word, "--rename", "OLD=NEW", "--merge", "A,B=NEW")
+    remove = command(workspace, "word", "remove", word, "--sense", "NAME")
+    print(f"\nTo change them, at any time:\n  {change}\n  {remove}\n")
+
+
 def word_list(
     name: Annotated[str | None, Argument(metavar="[WORD]", help="Show this word in full.")] = None,
     workspace: options.Workspace = None,
@@ -65,7 +81,7 @@ def word_list(
 
 
 def word_add(
-    name: Annotated[str, Argument(metavar="WORD", help="A word or phrase, new or known.")],
+    name: Annotated[str, Argument(metavar="WORD", help="A word or phrase, or a word file.")],
     form: Annotated[
         Many, _repeatable("--form", "FORM", "A form to find. Default: English inflections.")
     ] = None,
@@ -77,6 +93,12 @@ def word_add(
         str | None,
         Option("--pipeline", help="The spaCy pipeline for grammar. Default: en_core_web_sm."),
     ] = None,
+    wordnet: Annotated[
+        bool, Option("--wordnet", help="Propose senses from WordNet, for a word that has none.")
+    ] = False,
+    corpus: Annotated[
+        str | None, Option("--corpus", help="With --wordnet: put this corpus's senses first.")
+    ] = None,
     sense: Annotated[
         Many, _repeatable("--sense", "NAME[=GROUP]", "Add a sense, or move one to a group.")
     ] = None,
@@ -84,7 +106,7 @@ def word_add(
         Many, _repeatable("--example", "SENSE=TEXT", "A sentence with the word in that sense.")
     ] = None,
     meaning: Annotated[
-        Many, _repeatable("--meaning", "SENSE=TEXT", "What annotators read beside a sense.")
+        Many, _repeatable("--meaning", "SENSE=TEXT", "Say what a sense means; a new one is added.")
     ] = None,
     contested: Annotated[
         Many, _repeatable("--contested", "SENSE", "A sense that researchers group differently.")
@@ -108,7 +130,7 @@ def word_add(
 ) -> None:
     """Make a word to study, or change the forms and senses of one.
 
-    Example: sense-tagger word add feel --sense touch=perceptual --example "touch=I felt the rain."
+    Example: sense-tagger word add bank --meaning "money=a lender" --meaning "river=a shore"
     """
     senses = (value.partition("=") for value in sense or ())
     examples: dict[str, list[str]] = defaultdict(list)
@@ -123,6 +145,8 @@ def word_add(
         drop_forms=drop_form or (),
         pos=pos or (),
         pipeline=pipeline,
+        wordnet=wordnet,
+        corpus=corpus,
         senses={key.strip(): group.strip() for key, _, group in senses},
         examples=examples,
         meanings=dict(_pairs(meaning, "--meaning SENSE=TEXT")),
@@ -136,8 +160,33 @@ def word_add(
     )
 
     def show(entry: "WordEntry") -> None:
-        _show_word(entry)
-        step = "pre-annotate" if entry.senses else "discover"
-        print(f"Next: {command(workspace, step, 'CORPUS', '--word', entry.name)}")
+        _show_word(replace(entry, senses=()) if entry.proposed else entry)
+        if entry.proposed:
+            show_proposals(entry.name, entry.proposed, workspace)
+        print(
+            f"Next: {command(workspace, 'pre-annotate', corpus or 'CORPUS', '--word', entry.name)}"
+        )
 
     emit(word, as_json, show)
+
+
+def word_remove(
+    name: Annotated[str, Argument(metavar="WORD", help="A word of the workspace.")],
+    sense: Annotated[
+        Many, _repeatable("--sense", "SENSE", "Remove only this sense, and keep the word.")
+    ] = None,
+    workspace: options.Workspace = None,
+    as_json: options.Json = False,
+) -> None:
+    """Remove a word, or some of its senses. What has a label is never removed.
+
+    Example: sense-tagger word remove bank --sense river
+    """
+
+    def show(removed: "Removed") -> None:
+        if removed.file:
+            print(f"Removed '{removed.word}'. Its file is kept as {removed.file}.")
+        else:
+            print(f"Removed from '{removed.word}': {', '.join(removed.senses)}.")
+
+    emit(sense_tagger.remove_word(name, senses=sense or (), workspace=workspace), as_json, show)

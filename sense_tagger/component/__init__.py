@@ -1,5 +1,6 @@
-"""The spaCy component. spaCy finds its factory through an entry point, with no import of ours."""
+"""The spaCy components. spaCy finds them through entry points, with no import of ours."""
 
+from sense_tagger.component.all_words import WordNetTagger, make_wordnet_tagger
 from sense_tagger.component.pipe import SenseTagger, make_sense_tagger
 
-__all__ = ["SenseTagger", "make_sense_tagger"]
+__all__ = ["SenseTagger", "WordNetTagger", "make_sense_tagger", "make_wordnet_tagger"]

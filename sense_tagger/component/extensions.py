@@ -1,4 +1,4 @@
-"""Results live in `doc.spans["senses"]`. The extensions only read them, so they cannot go stale."""
+"""Results live in `doc.spans`. The extensions only read them, so they cannot go stale."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -8,7 +8,11 @@ from typing import Any
 from spacy.tokens import Doc, Span, Token
 
 from sense_tagger.lines import SPANS_KEY, Prediction, unpack_prediction
+from sense_tagger.meanings import wordnet
 from sense_tagger.words import is_perceptual
+
+# Where a Doc keeps the WordNet senses of its tokens.
+WORDNET_KEY = "wordnet"
 
 
 def prediction_of(span: Span) -> Prediction | None:
@@ -43,6 +47,20 @@ def _of_only_use(field: str, unit: Doc | Span | Token) -> Any:
     return getattr(uses[0], field) if len(uses) == 1 else None
 
 
+def _of_wordnet_span(read: Callable[[str], Any], field: str, token: Token) -> Any:
+    spans = token.doc.spans.get(WORDNET_KEY, ())
+    place = bisect_left(spans, token.i, key=lambda span: span.start)
+    is_tagged = place < len(spans) and spans[place].start == token.i
+    return read(getattr(spans[place], field)) if is_tagged else None
+
+
+# No getter may be a lambda, as spaCy pickles them for `n_process` on Windows and macOS.
+_WORDNET_GETTERS = {
+    "sense_key": partial(_of_wordnet_span, str, "label_"),
+    "sense_key_probability": partial(_of_wordnet_span, float, "id_"),
+    "synset": partial(_of_wordnet_span, wordnet.synset_of, "label_"),
+    "definition": partial(_of_wordnet_span, wordnet.definition, "label_"),
+}
 _GETTERS: dict[str, Callable[[Any], Any]] = {
     "perceptual": _perceptual,
     "sense": partial(_of_only_use, "sense"),
@@ -58,3 +76,6 @@ def register_extensions() -> None:
         for name, getter in _GETTERS.items():
             if not unit.has_extension(name):
                 unit.set_extension(name, getter=getter)
+    for name, getter in _WORDNET_GETTERS.items():
+        if not Token.has_extension(name):
+            Token.set_extension(name, getter=getter)

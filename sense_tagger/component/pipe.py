@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
-from itertools import dropwhile, islice
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,6 +20,7 @@ from thinc.api import Model, Optimizer, noop
 from sense_tagger.component.extensions import prediction_of, register_extensions
 from sense_tagger.component.hits import Hit, find_in_docs, gold_hits
 from sense_tagger.component.listening import Listening
+from sense_tagger.component.order import check_order
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import cache_folder, written_whole
 from sense_tagger.lines import SPANS_KEY, digest, pack_prediction, unpack_prediction
@@ -116,17 +117,8 @@ class SenseTagger:
             }
         return vectors, lambda gradients: None
 
-    def _check_order(self) -> None:
-        """spaCy does not move a Doc's spans when tokens merge, so a sense would change words."""
-        for later in dropwhile(lambda name: name != self.name, self._nlp.pipe_names):
-            if self._nlp.get_pipe_meta(later).retokenizes:
-                raise SenseTaggerError(
-                    f"'{later}' merges or splits tokens, which would move the senses to other "
-                    f"words; add it before '{self.name}'."
-                )
-
     def _tag(self, docs: list[Doc]) -> list[Doc]:
-        self._check_order()
+        check_order(self._nlp, self.name)
         hits = find_in_docs(docs, [tagger.word for tagger in self.taggers.values()])
         spans: list[list[Span]] = [[] for _ in docs]
         for word, vectors in self._vectors(docs, hits)[0].items():

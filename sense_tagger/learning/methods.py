@@ -1,4 +1,4 @@
-"""Ways of training a word's model: the default, the presets, and retraining a bundled head."""
+"""Ways of training a word's model: the default, the presets, and refining a head."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.examples import Examples
+from sense_tagger.learning.start import Start, is_refuted, tie_to
+from sense_tagger.meanings.fitting import LABEL_NOISE
+from sense_tagger.meanings.general import general_model
 from sense_tagger.model.bags import BagSettings
 from sense_tagger.model.features import Features
 from sense_tagger.model.settings import EncoderSettings, settings_for
@@ -34,6 +37,8 @@ class Method:
     # Learn groups alone, with no finer sense.
     by_group: bool = False
     prior: Tagger | None = None
+    # Makes the prior anew for each set of labels.
+    start: Start | None = None
     seed: int = 0
 
     def features(self, word: Word) -> Features:
@@ -59,7 +64,7 @@ class Method:
     def outputs(self, word: Word, sense_sets: list[frozenset[str]]) -> Outputs:
         """The prior's, then one for each set of senses that the labels use and tell apart."""
         known = self.prior.outputs if self.prior else ()
-        covered = word.resolve(name for output in known for name in output)
+        covered = word.remaining(name for output in known for name in output)
         distinct, alike = list(dict.fromkeys(sense_sets)), defaultdict(list)
         for sense in word.senses:
             used_in = tuple(sense.name in senses for senses in distinct)
@@ -68,7 +73,19 @@ class Method:
                 alike[sense.group, used_in].append(sense.name)
         return (*known, *map(tuple, alike.values()))
 
+    def _refined(self, prior: Tagger, examples: Examples, weights: Any) -> Tagger:
+        if not examples:
+            return prior
+        if is_refuted(prior, examples):
+            fresh = Method(self.settings, seed=self.seed).fit(examples, weights)
+            return replace(fresh, about={**prior.about, **fresh.about})
+        options = {**self.options, "tie": tie_to(prior, examples)}
+        tied = replace(self, options=options, prior=prior, start=None)
+        return replace(tied.fit(examples, weights), about=prior.about)
+
     def fit(self, examples: Examples, weights: Any = None) -> Tagger:
+        if self.start:
+            return self._refined(self.start.fitted(examples), examples, weights)
         word, sense_sets = examples.word, self._sense_sets(examples)
         outputs = self.outputs(word, sense_sets)
         allowed = allowed_outputs(word, outputs, sense_sets)
@@ -111,3 +128,7 @@ def choose_method(preset: str | None = None, seed: int = 0, **options: Any) -> M
 
 def tied_to(prior: Tagger) -> Method:
     return Method(prior.settings, "tied", prior=prior)
+
+
+def from_meanings(start: Start) -> Method:
+    return Method(general_model().settings, "tied", {"slips": LABEL_NOISE}, start=start)

@@ -58,7 +58,7 @@ def likely_slips(examples: Examples, held_out: np.ndarray) -> list[Label]:
 
 
 def blind_lines_saved(
-    by_group: np.ndarray, labels: int, more: int, margin: float, parts: Sequence[int]
+    by_group: np.ndarray, labels: float, more: int, margin: float, parts: Sequence[int]
 ) -> float:
     """How many fewer blind lines `margin` should take, were a model given `more` training labels.
 

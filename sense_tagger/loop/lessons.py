@@ -14,7 +14,7 @@ from sense_tagger.learning.retraining import (
 from sense_tagger.learning.scores import Accuracy, accuracy_of, right_groups
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.lines import Label
-from sense_tagger.loop.models import can_tell_apart, fit, loop_method, put_in_use, shared_labels
+from sense_tagger.loop.models import can_tell_apart, fit, method_for, put_in_use, shared_labels
 from sense_tagger.model.tagger import Tagger, group_probabilities
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.labels import last_label_number, read_labels
@@ -53,7 +53,7 @@ def _corrections(dataset: Dataset, labels: Sequence[Label]) -> int:
     """A pre-label names a choice of its round, or else a sense or group in a file from `tag`."""
     word, shown = dataset.word, dict(dataset.word.senses_called)
     for project in read_projects(dataset):
-        shown |= {name: word.as_offered.resolve(x) for name, x in project.meanings.items()}
+        shown |= {name: word.as_offered.remaining(x) for name, x in project.meanings.items()}
     return sum(
         label.senses.isdisjoint(shown[label.pre_label])
         for label in labels
@@ -79,7 +79,7 @@ def _retrain(
 ) -> tuple[Tagger | None, str | None]:
     """Gives the new model if it is put in use, or else the name under which it is kept aside."""
     workspace = dataset.workspace
-    new = fit(loop_method(workspace, dataset.word), dataset.word, labels)
+    new = fit(method_for(dataset), dataset.word, labels)
     if not new or not can_tell_apart(new.tagger):
         return None, None
     is_judged = old and can_be_worse(old, new.examples)

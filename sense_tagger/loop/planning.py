@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.retraining import blind_lines_saved
+from sense_tagger.learning.start import head_start
 from sense_tagger.loop.evidence import read_evidence
 from sense_tagger.loop.models import shared_labels
 from sense_tagger.loop.next_round import NextRound
@@ -100,7 +101,7 @@ class Planner:
         lines = [upcoming.lines[line] for line in sorted(upcoming.lines)[:_LINES_TO_JUDGE_BY]]
         saved = blind_lines_saved(
             group_probabilities(upcoming.word, tagger.probabilities(lines)),
-            max(labels, chosen, len(tagger.trained_on)),
+            max(labels, chosen, len(tagger.trained_on)) + head_start(tagger),
             UNCERTAIN_LINES,
             upcoming.plan.margin / 100,
             [len(need.among or upcoming.lines) for need in self._needs],

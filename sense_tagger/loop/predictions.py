@@ -7,6 +7,7 @@ import numpy as np
 
 from sense_tagger.lines import Line, wording_of
 from sense_tagger.loop.model_labels import Coded
+from sense_tagger.loop.models import starting_tagger
 from sense_tagger.model.grammar import RULED_OUT, ruled_out
 from sense_tagger.model.tagger import Tagger, decide, group_probabilities
 from sense_tagger.progress import log
@@ -15,7 +16,7 @@ from sense_tagger.words import OTHER_WORD, Word
 from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.draws import NONE, Role
 from sense_tagger.workspace.labels import read_labels
-from sense_tagger.workspace.models import bundled_tagger, taught_wordings
+from sense_tagger.workspace.models import taught_wordings
 from sense_tagger.workspace.sample import Sample
 
 # A few repeated passages are learned by chance, and move an estimate by a fraction of a point.
@@ -90,11 +91,11 @@ def _knows_the_sample(tagger: Tagger, sample: Sample, lines: Sequence[str]) -> b
 
 
 def _correctable(tagger: Tagger | None, sample: Sample, lines: Sequence[str]) -> Tagger | None:
-    """The model, unless it has learned lines that measure; then the bundled one, or none."""
+    """The model, unless it has learned lines that measure; then the word's first, or none."""
     if not tagger or not _knows_the_sample(tagger, sample, lines):
         return tagger
-    bundled = bundled_tagger(sample.dataset.workspace, sample.dataset.word)
-    return None if not bundled or _knows_the_sample(bundled, sample, lines) else bundled
+    first = starting_tagger(sample.dataset.workspace, sample.dataset.word)
+    return None if not first or _knows_the_sample(first, sample, lines) else first
 
 
 def correctable_predictions(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sense_tagger.learning.retraining import held_out_probabilities, likely_slips
 from sense_tagger.lines import Label, Line
-from sense_tagger.loop.models import loop_method, shared_labels, training_examples
+from sense_tagger.loop.models import method_for, shared_labels, training_examples
 from sense_tagger.words import Word
 from sense_tagger.workspace.labels import decisions
 from sense_tagger.workspace.sample import Sample
@@ -26,7 +26,7 @@ def disputes(sample: Sample) -> Iterator[tuple[Line, str]]:
 
 def doubted_labels(sample: Sample) -> list[tuple[Line, str]]:
     dataset = sample.dataset
-    method = loop_method(dataset.workspace, dataset.word)
+    method = method_for(dataset)
     examples = training_examples(method, dataset.word, shared_labels(dataset))
     if (held_out := held_out_probabilities(method, examples)) is None:
         return []

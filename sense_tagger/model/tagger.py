@@ -17,7 +17,7 @@ from sense_tagger.lines import Line, Prediction, wording_of
 from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import Features, encode, features_from_dict, features_to_dict
 from sense_tagger.model.grammar import with_parts_of_speech
-from sense_tagger.model.network import Network
+from sense_tagger.model.network import Network, logits, softmax
 from sense_tagger.model.settings import EncoderSettings, settings_for
 from sense_tagger.progress import progress_bar
 from sense_tagger.words import NON_PERCEPTUAL, PERCEPTUAL, Word
@@ -41,7 +41,7 @@ def group_probabilities(word: Word, probabilities: np.ndarray) -> np.ndarray:
 
 def allowed_outputs(word: Word, outputs: Outputs, labels: Iterable[Iterable[str]]) -> np.ndarray:
     """A row for each label's set of senses, marking the outputs that stand for any of them."""
-    stands_for = membership(word.sense_names, map(word.resolve, outputs))
+    stands_for = membership(word.sense_names, map(word.remaining, outputs))
     return membership(word.sense_names, labels) @ stands_for.T
 
 
@@ -84,8 +84,8 @@ class Tagger:
     @cached_property
     def _to_senses(self) -> np.ndarray:
         """Shares each output's probability among today's senses, after renames and merges."""
-        shares = membership(self.word.sense_names, map(self.word.resolve, self.outputs))
-        return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+        shares = membership(self.word.sense_names, map(self.word.remaining, self.outputs))
+        return (shares / shares.sum(axis=1, keepdims=True).clip(min=1)).astype(np.float32)
 
     @cached_property
     def learned_wordings(self) -> frozenset[str]:
@@ -99,7 +99,9 @@ class Tagger:
 
     def probabilities_of(self, vectors: Any) -> np.ndarray:
         """A row a vector, and a column for each of the word's senses."""
-        return self.network.predict_proba(vectors) @ self._to_senses
+        scores = logits(self.network.standardise(vectors), self.network.layers)
+        # An output whose sense has been removed is no longer an answer.
+        return softmax(np.where(self._to_senses.any(axis=1), scores, -1e9)) @ self._to_senses
 
     def probabilities(self, lines: Sequence[Line], cached: bool = True) -> np.ndarray:
         parts = [np.zeros((0, len(self.word.senses)), np.float32)]

@@ -1,4 +1,4 @@
-"""Retrain a bundled head while staying tied to it, so that 30 labels cannot erase thousands."""
+"""Retrain a head while staying tied to it, so that 30 labels cannot erase thousands."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ def _widened(prior: Network, outputs: int) -> Network:
 
 @dataclass(repr=False, eq=False)
 class TiedHead(Head):
-    """The likeliest weights under a normal prior round the bundled ones (L2-SP, Li et al. 2018).
+    """The likeliest weights under a normal prior round the prior's (L2-SP, Li et al. 2018).
 
     The penalty stays the same as labels grow, so that in the end they outweigh it.
     """

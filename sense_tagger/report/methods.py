@@ -30,6 +30,7 @@ _SPELT = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 _HEADS = {
     "mlp": "a multilayer perceptron",
     "tied": "a multilayer perceptron",
+    "meanings": "a linear classifier",
     "centroid": "a nearest-centroid classifier",
 }
 

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +21,13 @@ from sense_tagger.learning.scores import Accuracy, accuracy_of
 from sense_tagger.learning.steady_sample import steady_sample
 from sense_tagger.learning.telling_words import telling_words
 from sense_tagger.lines import Label, Line
+from sense_tagger.loop.new_words import lacks_senses, making_words
 from sense_tagger.loop.runs import no_labels
+from sense_tagger.meanings.dictionary import Dictionary
+from sense_tagger.meanings.naming import NearestSense, nearest_senses
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.device import using_device
+from sense_tagger.model.grammar import ruled_out
 from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import Sense, Word
@@ -33,7 +36,6 @@ from sense_tagger.workspace.opening import CorpusName, check_outside, only_one, 
 from sense_tagger.workspace.rounds import Kind
 from sense_tagger.workspace.sample import Sample
 from sense_tagger.workspace.store import Workspace, WorkspacePath, open_workspace
-from sense_tagger.workspace.word_edits import new_word
 from sense_tagger.workspace.word_files import save_word
 
 MOST_LINES = 10_000
@@ -55,6 +57,8 @@ class Cluster:
     # The group of its most typical labelled line, and how many of its labels have each group.
     group: str | None
     labels: dict[str, int]
+    # In WordNet; None for a word that it lacks.
+    nearest: NearestSense | None = None
 
 
 @dataclass(frozen=True)
@@ -70,23 +74,11 @@ class Discovery:
     rounds: list[OpenRound] = field(default_factory=list)
 
 
-def _open(workspace: Workspace, name: CorpusName, word: str | None) -> Dataset:
-    """A word that the workspace lacks is made, and kept if the corpus has it."""
-    with ExitStack() as undo:
-        word = word and " ".join(word.split())
-        if word and word.lower() not in (each.name.lower() for each in workspace.words()):
-            undo.callback(save_word(workspace, made := new_word(word)).unlink)
-            log.info("Looking for the new word '%s' as: %s.", word, ", ".join(made.forms))
-        datasets = open_corpus(workspace, name, word)
-        undo.pop_all()
-    return only_one(datasets)
-
-
 def _lines_to_cluster(dataset: Dataset) -> list[Line]:
     lines = steady_sample(dataset.lines(), MOST_LINES)
     if (total := dataset.size) > len(lines):
         log.info("Clustering a random %s of the %s lines.", f"{len(lines):,}", f"{total:,}")
-    return lines
+    return list(compress(lines, ~ruled_out(dataset.word, lines)))
 
 
 def _test_labels(
@@ -128,6 +120,29 @@ def _clusters(
         )
 
 
+def _named(
+    word: Word, clusters: list[Cluster], lines: Sequence[Line], members: Sequence[np.ndarray]
+) -> list[Cluster]:
+    try:
+        dictionary = Dictionary.of(word, lines)
+    except SenseTaggerError as error:
+        log.info("The clusters have no dictionary senses. %s", error)
+        return clusters
+    if not dictionary:
+        return clusters
+    nearest = nearest_senses(dictionary, [[lines[n] for n in rows] for rows in members])
+    return [replace(each, nearest=sense) for each, sense in zip(clusters, nearest, strict=True)]
+
+
+def _as_sense(cluster: Cluster) -> Sense:
+    hints = ", ".join(
+        [*cluster.substitutes[:3], *cluster.neighbours[:3], *cluster.telling_words[:4]]
+    )
+    if (nearest := cluster.nearest) and nearest.fits:
+        hints = f"{nearest.definition} ({hints})"
+    return Sense(cluster.name, cluster.name, hints)
+
+
 def _send(dataset: Dataset, clusters: Sequence[Cluster], plan: Plan) -> list[OpenRound]:
     from sense_tagger.loop.next_round import NextRound
 
@@ -136,10 +151,9 @@ def _send(dataset: Dataset, clusters: Sequence[Cluster], plan: Plan) -> list[Ope
         log.info("A round of '%s' is still open, so no new lines were sent.", word.name)
         return waiting
     team_for(servers, plan)
-    if not word.senses:
-        hints = ([*c.substitutes[:3], *c.neighbours[:3], *c.telling_words[:4]] for c in clusters)
-        senses = (Sense(c.name, c.name, ", ".join(h)) for c, h in zip(clusters, hints, strict=True))
-        file = save_word(dataset.workspace, word := replace(word, senses=tuple(senses)))
+    if lacks_senses(word):
+        word = replace(word, senses=(*map(_as_sense, clusters), *word.senses)).with_room_for_pos()
+        file = save_word(dataset.workspace, word)
         log.info(
             "Each cluster is now a sense in %s. Name them at any time with: sense-tagger word add "
             "%s --rename cluster-1=NAME",
@@ -180,7 +194,8 @@ def discover(
         check_suffix(Path(output))
     method = choose_method(preset, seed)
     with using_device(device), open_workspace(workspace) as store:
-        dataset = _open(store, corpus, word)
+        with making_words(store, word) as named:
+            dataset = only_one(open_corpus(store, corpus, named))
         found, studied = dataset.corpus, dataset.word
         check_outside([found], output)
         lines = _lines_to_cluster(dataset)
@@ -198,6 +213,8 @@ def discover(
         clustering = Clustering.fit(uses.points, k or suggest_k(uses.points), seed)
         members = clustering.members(uses.points)
         clusters = list(_clusters(studied, uses, members, labels, n))
+        if not isinstance(method.settings, BagSettings):
+            clusters = _named(studied, clusters, lines, members)
         nearest = clustering.assign(uses.other_points)
         right = [
             clusters[number].group == studied.label_group(label)

@@ -10,8 +10,9 @@ import numpy as np
 from sense_tagger.corpus.results import LINE_COLUMNS, line_cells, write_lines
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.learning.feature_files import is_feature_file, read_features
-from sense_tagger.learning.methods import Method, choose_method, tied_to
+from sense_tagger.learning.methods import Method, choose_method
 from sense_tagger.learning.scores import Scores, right_groups
+from sense_tagger.loop.models import loop_method
 from sense_tagger.loop.runs import (
     Run,
     between,
@@ -25,7 +26,8 @@ from sense_tagger.loop.runs import (
 from sense_tagger.model.device import using_device
 from sense_tagger.model.tagger import decide
 from sense_tagger.tables.table import check_suffix
-from sense_tagger.workspace.models import BUNDLED, ModelName, load_tagger, model_words
+from sense_tagger.workspace.dataset import Dataset
+from sense_tagger.workspace.models import ModelName, model_words
 from sense_tagger.workspace.opening import (
     CorpusName,
     WordNames,
@@ -85,6 +87,16 @@ def _runs_on_features(
     ]
 
 
+def _as_in_the_loop(dataset: Dataset) -> Method:
+    method = loop_method(dataset.workspace, dataset.word, [dataset])
+    if not (method.prior or method.start):
+        raise SenseTaggerError(
+            f"'{dataset.word.name}' has no bundled head and no meanings to start from; give two of "
+            "its senses a --meaning with `word add`, or leave out --from-bundled."
+        )
+    return method
+
+
 def evaluate(
     corpus: CorpusName,
     words: WordNames = None,
@@ -130,7 +142,7 @@ def evaluate(
                 has_head = not model or word.name in model_words(store, model)
                 if not (has_head and word.name in by_word and decided_labels(dataset)):
                     continue
-                own = tied_to(load_tagger(store, word, BUNDLED)) if from_bundled else method
+                own = _as_in_the_loop(dataset) if from_bundled else method
                 if model:
                     runs.append(score_model(dataset, model))
                 elif test:

@@ -17,8 +17,8 @@ from sense_tagger.annotation.importing.entries import (
 from sense_tagger.annotation.importing.origins import check_are_peoples, with_named_answers
 from sense_tagger.annotation.importing.placing import Placer
 from sense_tagger.annotation.importing.row_words import (
+    gaining_senses,
     is_of_another_word,
-    lacking_other_word,
     new_words,
 )
 from sense_tagger.annotation.importing.sifting import Sieve, contradictions
@@ -116,8 +116,8 @@ def import_labels(
         for new in new_words(table, known, word) if result.predictions < len(table) else ():
             result.new_words[new.name] = path = save_word(store, new)
             undo.callback(path.unlink)
-        for lacking in lacking_other_word(table, known, word):
-            had_file, path = word_file(store, lacking.name), save_word(store, lacking.as_offered)
+        for lacking, whole in gaining_senses(table, known, word):
+            had_file, path = word_file(store, lacking.name), save_word(store, whole)
             undo.callback(partial(save_word, store, lacking) if had_file else path.unlink)
         own = [row for row in table if not (word and is_of_another_word(row, word, known))]
         result.of_other_words = (

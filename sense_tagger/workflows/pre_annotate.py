@@ -8,10 +8,12 @@ from sense_tagger.annotation.doccano.servers import OWN, Servers
 from sense_tagger.annotation.plans import keep_plan, plan_for
 from sense_tagger.annotation.rounds import OpenRound, synchronise
 from sense_tagger.loop.delivery import deliver
+from sense_tagger.loop.new_words import give_senses, lacks_senses, making_words
 from sense_tagger.loop.outlook import tell_annotators
 from sense_tagger.loop.progress import Progress
 from sense_tagger.model.device import using_device
 from sense_tagger.progress import log
+from sense_tagger.words import Proposal
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.models import ModelName
 from sense_tagger.workspace.opening import CorpusName, WordNames, open_corpus
@@ -24,6 +26,8 @@ class Rounds:
     rounds: list[OpenRound]
     # For each word that had no round open.
     progress: list[Progress]
+    # For each word that had no senses, those that it now has.
+    proposed: dict[str, list[Proposal]]
 
 
 def pre_annotate(
@@ -49,14 +53,17 @@ def pre_annotate(
 ) -> Rounds:
     """Send a round for each word that has none open. An option left None is as last time.
 
-    With `output`, the round is a spreadsheet. Once rounds have begun, a `margin` in points sends
-    at once the blind lines that `estimate` still needs with the same `by` and `where`, whether or
-    not a round is open.
+    A named word that has no senses gets WordNet's. With `output`, the round is a spreadsheet. Once
+    rounds have begun, a `margin` in points sends at once the blind lines that `estimate` still
+    needs with the same `by` and `where`, whether or not a round is open.
     """
     has_aim = margin is not None or bool(by or where)
     with using_device(device), open_workspace(workspace) as store:
-        datasets, servers = open_corpus(store, corpus, words, or_sample=True), Servers(store)
-        found, planned = Rounds(datasets[0].corpus.name, [], []), []
+        with making_words(store, words) as named:
+            datasets, servers = open_corpus(store, corpus, named, or_sample=True), Servers(store)
+            new = (each for each in datasets if named and lacks_senses(each.word))
+            proposed = {each.word.name: give_senses(each) for each in new}
+        found, planned = Rounds(datasets[0].corpus.name, [], [], proposed), []
         progress: dict[Dataset, Progress] = {}
         for dataset in datasets:
             plan = plan_for(
@@ -88,10 +95,12 @@ def pre_annotate(
                     found.rounds.extend(waiting)
                 continue
             # Imported here so that pointing to an open round loads no machine learning.
-            from sense_tagger.loop.models import model_for
+            from sense_tagger.loop.models import fit_to_corpus, model_for
             from sense_tagger.loop.next_round import NextRound
             from sense_tagger.loop.planning import Planner
 
+            if not model:
+                fit_to_corpus(dataset)
             plan = plan if output else replace(plan, sheet=None)
             planner = Planner(next_round := NextRound(dataset, plan, model_for(dataset, model)))
             if send_all or bool(n or blind) or not planner.done:

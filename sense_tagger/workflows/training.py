@@ -40,7 +40,8 @@ def train(
 ) -> Trained:
     """Train on these corpora's labels, save the model and, unless a preset, put it in use.
 
-    It starts from the bundled head, unless `from_nothing`, a preset or an MLP option is given.
+    It starts from the bundled head, or from the senses' meanings fitted to these corpora, which
+    takes no label. With `from_nothing`, a preset or an MLP option it starts from neither.
     """
     fresh = choose_method(preset, seed, **options)
     with using_device(device), open_workspace(workspace) as store:
@@ -53,8 +54,8 @@ def train(
             if left_out := len(own) - len(labels):
                 log.info("%d labels do not train, as their lines measure another corpus.", left_out)
             tied = not (from_nothing or preset or fresh.options)
-            method = replace(loop_method(store, word), seed=seed) if tied else fresh
-            if labels and (new := fit(method, word, labels)):
+            method = replace(loop_method(store, word, datasets), seed=seed) if tied else fresh
+            if (labels or method.start) and (new := fit(method, word, labels)):
                 taggers.append(new.tagger)
                 sizes[word.name] = len(labels)
         named = [dataset for datasets in found for dataset in datasets]

@@ -37,15 +37,15 @@ def model_words(workspace: Workspace, name: str | Path) -> list[str]:
 def model_in_use(workspace: Workspace, word: Word, for_sample: bool = False) -> str | None:
     sql = "SELECT name FROM models_in_use WHERE word = ? AND for_sample = ?"
     saved = workspace.value(sql, word.name, for_sample)
-    return saved or (BUNDLED if _bundled_head_fits(word) else None)
+    return saved or (BUNDLED if has_bundled_head(word) else None)
 
 
-def _bundled_head_fits(word: Word) -> bool:
+def has_bundled_head(word: Word) -> bool:
     """Not if the user's own file of that name has another encoder, or senses of its own."""
     built_in = DATA / "words" / f"{word.name}.toml"
     if word.encoder or not (DATA / BUNDLED / word.name).is_dir():
         return False
-    return set(read_word(built_in).sense_names) <= word.current_name.keys()
+    return set(read_word(built_in).sense_names) <= {*word.current_name, *word.removed_names}
 
 
 def load_tagger(workspace: Workspace, word: Word, model: str | Path) -> "Tagger":
@@ -84,7 +84,7 @@ def taggers_in_use(
 
 
 def bundled_tagger(workspace: Workspace, word: Word) -> "Tagger | None":
-    return load_tagger(workspace, word, BUNDLED) if _bundled_head_fits(word) else None
+    return load_tagger(workspace, word, BUNDLED) if has_bundled_head(word) else None
 
 
 def taught_wordings(tagger: "Tagger") -> frozenset[str]:

@@ -27,7 +27,7 @@ def find_sense(word: Word, name: str) -> Sense | None:
     return next((sense for sense in word.senses if sense.name == current), None)
 
 
-def _required_sense(word: Word, name: str) -> Sense:
+def required_sense(word: Word, name: str) -> Sense:
     if sense := find_sense(word, name):
         return sense
     known = f"choose from {', '.join(word.sense_names)}, or " if word.senses else ""
@@ -73,15 +73,21 @@ def _plain(form: str) -> str:
 
 
 def change_sense(word: Word, name: str, **changes: Any) -> Word:
-    sense = _required_sense(word, name)
+    sense = required_sense(word, name)
     return _replacing(word, [sense], replace(sense, **changes))
+
+
+def change_meaning(word: Word, name: str, meaning: str) -> Word:
+    """WordNet's keys go with the old meaning, or the model would not follow the new one."""
+    is_new = required_sense(word, name).meaning != meaning
+    return change_sense(word, name, meaning=meaning, wordnet=()) if is_new else word
 
 
 def add_sense(word: Word, name: str, group: str | None = None) -> Word:
     """With no group, a new sense is a group of its own, and a known one stays where it is."""
     if group and group.lower() == UNSURE:
         raise SenseTaggerError(f"Annotators always have the choice '{UNSURE}'; name another group.")
-    if not find_sense(word, name):
+    if not find_sense(word := word.with_restored([name]), name):
         return replace(word, senses=(*word.senses, Sense(name, group or name)))
     return change_sense(word, name, group=group) if group else word
 
@@ -93,12 +99,12 @@ def add_example(word: Word, name: str, text: str) -> Word:
             f"({', '.join(word.forms) or 'it has none yet'}), or add the missing one with --form."
         )
     word = add_sense(word, name)
-    examples = _required_sense(word, name).examples
+    examples = required_sense(word, name).examples
     return change_sense(word, name, examples=tuple(dict.fromkeys((*examples, text))))
 
 
 def rename_sense(word: Word, old: str, new: str) -> Word:
-    if find_sense(word, new) not in (None, _required_sense(word, old)):
+    if find_sense(word, new) not in (None, required_sense(word, old)):
         raise SenseTaggerError(
             f"'{word.name}' has, or once had, a sense '{new}'; choose another name, or join the "
             f"two with --merge {old},{new}={new}."
@@ -108,7 +114,7 @@ def rename_sense(word: Word, old: str, new: str) -> Word:
 
 def merge_senses(word: Word, names: Sequence[str], new: str, group: str | None = None) -> Word:
     """The old names are kept under `formerly`, where stored labels and models find them."""
-    named = [*filter(None, [find_sense(word, new)]), *(_required_sense(word, n) for n in names)]
+    named = [*filter(None, [find_sense(word, new)]), *(required_sense(word, n) for n in names)]
     old = list(dict.fromkeys(named))
     former = (name for sense in old for name in (*sense.formerly, sense.name))
     merged = Sense(
@@ -118,6 +124,7 @@ def merge_senses(word: Word, names: Sequence[str], new: str, group: str | None =
         any(sense.contested for sense in old),
         tuple(dict.fromkeys(example for sense in old for example in sense.examples)),
         tuple(name for name in former if name != new),
+        tuple(dict.fromkeys(key for sense in old for key in sense.wordnet)),
     )
     return _replacing(word, old, merged)
 

@@ -1,5 +1,6 @@
 """The files of the workspace's own words."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import tomli_w
@@ -28,8 +29,8 @@ def save_word(workspace: Workspace, word: Word) -> Path:
     return path
 
 
-def save_as_offered(workspace: Workspace, word: Word) -> Word:
-    """Before a label "not this word" is stored, the word needs a sense for it."""
-    if word.as_offered != word:
-        save_word(workspace, word.as_offered)
-    return word.as_offered
+def save_with_senses(workspace: Workspace, word: Word, answered: Collection[str]) -> Word:
+    """Before labels are stored, the word needs their senses."""
+    if (whole := word.with_answers(answered)) != word:
+        save_word(workspace, whole)
+    return whole

@@ -9,7 +9,6 @@ from sense_tagger.annotation.doccano.plug_in import delete_unconfirmed
 from sense_tagger.annotation.doccano.projects import our_label_names, still_exists
 from sense_tagger.corpus.labelling_tools import underline
 from sense_tagger.lines import Label, now
-from sense_tagger.words import OTHER_WORD
 from sense_tagger.workspace.dataset import Dataset
 from sense_tagger.workspace.labels import add_labels
 from sense_tagger.workspace.rounds import (
@@ -21,7 +20,7 @@ from sense_tagger.workspace.rounds import (
     save_sendings,
 )
 from sense_tagger.workspace.store import Workspace
-from sense_tagger.workspace.word_files import save_as_offered
+from sense_tagger.workspace.word_files import save_with_senses
 
 Row = dict[str, Any]
 
@@ -139,8 +138,8 @@ def pull_project(
     keys = {sending.key for sending in sendings}
     strangers = sum(row.get("key") not in keys for row in rows)
     project.notice = _notice(project, names, strangers, changed)
-    if any(OTHER_WORD in label.senses for label in labels):
-        dataset.word = save_as_offered(workspace, dataset.word)
+    answered = {sense for label in labels for sense in label.senses}
+    dataset.word = save_with_senses(workspace, dataset.word, answered)
     with workspace.transaction():
         add_labels(workspace, project.corpus, labels)
         save_sendings(workspace, sendings)

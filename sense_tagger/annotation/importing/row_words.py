@@ -14,7 +14,7 @@ from sense_tagger.annotation.importing.decisions import (
 from sense_tagger.corpus.concordance import find_hits, find_lines, running_text
 from sense_tagger.corpus.rows import RowProblem, TableRow, name_key
 from sense_tagger.errors import SenseTaggerError
-from sense_tagger.words import NON_PERCEPTUAL, OTHER_WORD, PERCEPTUAL, Sense, Word
+from sense_tagger.words import NON_PERCEPTUAL, PERCEPTUAL, Sense, Word
 
 # No word has more forms than this, so such targets are a class, like the names of places.
 _MOST_FORMS = 60
@@ -53,14 +53,20 @@ def _with_whole_scheme(word: Word, made: Sequence[Word]) -> Word:
     return replace(word, senses=max(schemes, key=len))
 
 
-def lacking_other_word(
+def gaining_senses(
     rows: Sequence[TableRow], known: Sequence[Word], wanted: str | None
-) -> list[Word]:
-    """The words with no sense for "not this word", which some row gives as its answer."""
-    answered = (row for row in rows if OTHER_WORD in map(str.lower, sense_names(row)))
-    names = {row["word"] or wanted or "" for row in answered if not is_prediction(row)}
-    named = [word_called(name, known) for name in names]
-    return [word for word in known if word in named and word.as_offered != word]
+) -> list[tuple[Word, Word]]:
+    """Each word that needs a sense back, or one for "not this word"; and the word with it."""
+    answers = defaultdict(set)
+    for row in rows:
+        if not is_prediction(row):
+            answers[row["word"] or wanted or ""].update(sense_names(row))
+    answered = defaultdict[str, set[str]](set)
+    for name, senses in answers.items():
+        if word := word_called(name, known):
+            answered[word.name] |= senses
+    pairs = ((word, word.with_answers(answered[word.name])) for word in known)
+    return [(word, whole) for word, whole in pairs if whole != word]
 
 
 def is_of_another_word(row: TableRow, wanted: str, known: Sequence[Word]) -> bool:
