@@ -80,13 +80,20 @@ def senses_rows(data: Path, name: str) -> list[Row]:
 
 
 def prepare(
-    folder: Path, word: str, rows: Sequence[Row], is_new: bool, lines: int = POOL
+    folder: Path,
+    word: str,
+    rows: Sequence[Row],
+    is_new: bool,
+    lines: int = POOL,
+    word_file: str | None = None,
 ) -> dict[str, str]:
     """Make a workspace with the pool in it. Gives the true group of each line."""
     workspace, copies = folder / "workspace", max(lines // len(rows), 1)
     table = ((f"{copy}.{n}", *row) for copy in range(copies) for n, row in enumerate(rows))
     write_table(folder / "pool.csv", ("doc", "text", "start", "end", "truth"), table)
-    if is_new:
+    if word_file:
+        sense_tagger.add_word(word_file, workspace=workspace)
+    elif is_new:
         forms = sorted({text[start:end].lower() for text, start, end, _ in rows})
         senses = sorted({row[-1] for row in rows})
         sense_tagger.add_word(word, forms=forms, senses=senses, workspace=workspace)
@@ -131,11 +138,17 @@ def run_once(
 
 
 def measure(
-    aim: str, name: str, word: str, rows: Sequence[Row], margin: float, seeds: range
+    aim: str,
+    name: str,
+    word: str,
+    rows: Sequence[Row],
+    margin: float,
+    seeds: range,
+    word_file: str | None = None,
 ) -> Loop:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        truth = prepare(folder, word, rows, is_new=word not in built_in_words())
+        truth = prepare(folder, word, rows, word not in built_in_words(), word_file=word_file)
         sizes = Counter(group for group in truth.values() if group != "other-word")
         shares = {group: size / sizes.total() for group, size in sizes.items()}
         spent, held = Counter[str](), []
