@@ -2,7 +2,7 @@
 
     python recipes/general_model.py --data DATA
 
-It takes about 50 minutes of one core, nearly all of it for encoding. general_figures.py measures it.
+It takes about 50 minutes of one core, mostly for encoding. general_figures.py measures it.
 """
 
 import argparse
