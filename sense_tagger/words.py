@@ -36,11 +36,14 @@ class Sense:
     formerly: tuple[str, ...] = ()
     # The keys of the WordNet senses that it covers, if it was proposed from them.
     wordnet: tuple[str, ...] = ()
+    # Its meaning is what `discover` said of a cluster, from which labels must tell it apart.
+    clustered: bool = False
 
     @property
     def is_described(self) -> bool:
         """The stock sense for other words has a meaning that says only what it is not."""
-        return bool(self.examples or self.wordnet or (self.meaning and self.name != OTHER_WORD))
+        has_meaning = self.meaning and self.name != OTHER_WORD and not self.clustered
+        return bool(self.examples or self.wordnet or has_meaning)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from doccano_helpers import Page, stored
 
 import sense_tagger
 from sense_tagger import SenseTaggerError
+from sense_tagger.model.tagger import Tagger
 from sense_tagger.workflows import discover as discover_module
 
 PEOPLE = ("She", "The farmer", "My uncle", "A stranger")
@@ -101,6 +102,8 @@ def test_clusters_are_named_in_doccano_and_start_the_loop(served, banks):
         page.answer([example], ("first", "cluster-2")[number % 2])
     (lesson,) = sense_tagger.teach(found.corpus, "bank", n=2, blind=2, workspace=served).words
     assert lesson.model and lesson.training_labels == 4
+    # What is said of a cluster is no meaning, and must not outweigh the labels.
+    assert Tagger.load(served / "models" / lesson.model / "bank").about["head"] == "mlp"
     labels = stored(served, found.corpus, "bank")[0].training.values()
     assert {sense for label in labels for sense in label.senses} == {"first", "cluster-2"}
 

@@ -140,7 +140,7 @@ def _as_sense(cluster: Cluster) -> Sense:
     )
     if (nearest := cluster.nearest) and nearest.fits:
         hints = f"{nearest.definition} ({hints})"
-    return Sense(cluster.name, cluster.name, hints)
+    return Sense(cluster.name, cluster.name, hints, clustered=True)
 
 
 def _send(dataset: Dataset, clusters: Sequence[Cluster], plan: Plan) -> list[OpenRound]:

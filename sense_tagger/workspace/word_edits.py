@@ -80,7 +80,8 @@ def change_sense(word: Word, name: str, **changes: Any) -> Word:
 def change_meaning(word: Word, name: str, meaning: str) -> Word:
     """WordNet's keys go with the old meaning, or the model would not follow the new one."""
     is_new = required_sense(word, name).meaning != meaning
-    return change_sense(word, name, meaning=meaning, wordnet=()) if is_new else word
+    changes = {"meaning": meaning, "wordnet": (), "clustered": False}
+    return change_sense(word, name, **changes) if is_new else word
 
 
 def add_sense(word: Word, name: str, group: str | None = None) -> Word:
@@ -125,6 +126,7 @@ def merge_senses(word: Word, names: Sequence[str], new: str, group: str | None =
         tuple(dict.fromkeys(example for sense in old for example in sense.examples)),
         tuple(name for name in former if name != new),
         tuple(dict.fromkeys(key for sense in old for key in sense.wordnet)),
+        any(sense.clustered for sense in old),
     )
     return _replacing(word, old, merged)
 
