@@ -106,6 +106,13 @@ def test_a_sense_is_removed_only_while_no_label_has_it():
     assert sense_tagger.load(workspace="workspace")("The jet banked left.")._.sense in MEANINGS
 
 
+def test_the_last_sense_is_not_removed():
+    sense_tagger.add_word("bank", meanings=MEANINGS)
+    with pytest.raises(SenseTaggerError, match="it is the last"):
+        sense_tagger.remove_word("bank", senses=list(MEANINGS))
+    assert len(sense_tagger.list_words("bank")[0].senses) == 2
+
+
 def test_an_answer_with_a_sense_that_was_removed_meanwhile_is_not_lost():
     sense_tagger.add_word("bank", meanings=MEANINGS | {"tilt": "lean over in a turn"})
     sense_tagger.pre_annotate(bank_corpus(), "bank", output="round.csv", n=2, blind=2)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.hints import command_line
-from sense_tagger.words import Sense, Word
+from sense_tagger.words import OTHER_WORD, Sense, Word
 from sense_tagger.workspace.dataset import datasets_of
 from sense_tagger.workspace.labels import read_labels
 from sense_tagger.workspace.rounds import WAITING, read_sendings
@@ -22,6 +22,11 @@ def without_sense(workspace: Workspace, word: Word, sense: Sense) -> Word:
             f"another sense, run: {merge}"
         )
     kept = tuple(each for each in word.senses if each != sense)
+    if all(each.group == OTHER_WORD for each in kept):
+        raise SenseTaggerError(
+            f"The sense '{sense.name}' stays, since it is the last. Add the new senses first, or "
+            f"remove the whole word with: {command_line('word', 'remove', word.name)}"
+        )
     return replace(word, senses=kept, removed=(*word.removed, sense))
 
 
