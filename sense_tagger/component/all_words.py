@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from spacy.attrs import LEMMA, POS
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
+from sense_tagger.component.base import BatchComponent
 from sense_tagger.component.extensions import WORDNET_KEY
-from sense_tagger.component.order import check_order
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.meanings import wordnet
 from sense_tagger.meanings.general import general_model
@@ -75,7 +75,7 @@ def _answer(doc: Doc, use: _Use, probabilities: np.ndarray) -> Span:
     return Span(doc, use.token, use.token + 1, label=key, span_id=probability)
 
 
-class WordNetTagger:
+class WordNetTagger(BatchComponent):
     """Puts a span in `doc.spans["wordnet"]` for each token that WordNet has."""
 
     def __init__(self, nlp: Language, name: str, device: str) -> None:
@@ -89,7 +89,6 @@ class WordNetTagger:
             )
 
     def _tag(self, docs: list[Doc]) -> list[Doc]:
-        check_order(self._nlp, self.name)
         model, answers = general_model(), [list[Span]() for _ in docs]
         passages, ambiguous = list[Passage](), list[tuple[int, list[_Use]]]()
         for place, doc in enumerate(docs):
@@ -111,10 +110,3 @@ class WordNetTagger:
         for doc, spans in zip(docs, answers, strict=True):
             doc.spans[WORDNET_KEY] = sorted(spans, key=lambda span: span.start)
         return docs
-
-    def __call__(self, doc: Doc) -> Doc:
-        return self._tag([doc])[0]
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in chunks(stream, batch_size):
-            yield from self._tag(docs)

@@ -4,7 +4,7 @@ import io
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -17,15 +17,14 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model, Optimizer, noop
 
+from sense_tagger.component.base import BatchComponent
 from sense_tagger.component.extensions import prediction_of, register_extensions
 from sense_tagger.component.hits import Hit, find_in_docs, gold_hits
 from sense_tagger.component.listening import Listening
-from sense_tagger.component.order import check_order
 from sense_tagger.errors import SenseTaggerError
 from sense_tagger.files import cache_folder, written_whole
 from sense_tagger.lines import SPANS_KEY, digest, pack_prediction, unpack_prediction
 from sense_tagger.model.device import using_device
-from sense_tagger.model.encoder import chunks
 from sense_tagger.model.features import encode
 from sense_tagger.model.grammar import with_parts_of_speech
 from sense_tagger.model.settings import settings_for
@@ -63,7 +62,7 @@ def make_sense_tagger(
     return SenseTagger(nlp, name, model, workspace, words, device, listening, learn_rate)
 
 
-class SenseTagger:
+class SenseTagger(BatchComponent):
     """Tags each use of its words in `doc.spans["senses"]`."""
 
     is_trainable = True
@@ -118,7 +117,6 @@ class SenseTagger:
         return vectors, lambda gradients: None
 
     def _tag(self, docs: list[Doc]) -> list[Doc]:
-        check_order(self._nlp, self.name)
         hits = find_in_docs(docs, [tagger.word for tagger in self.taggers.values()])
         spans: list[list[Span]] = [[] for _ in docs]
         for word, vectors in self._vectors(docs, hits)[0].items():
@@ -134,13 +132,6 @@ class SenseTagger:
             own += (span for span in earlier if span.kb_id_ not in self.taggers)
             doc.spans[SPANS_KEY] = sorted(own, key=lambda span: (span.start, span.end))
         return docs
-
-    def __call__(self, doc: Doc) -> Doc:
-        return self._tag([doc])[0]
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in chunks(stream, batch_size):
-            yield from self._tag(docs)
 
     def initialize(
         self,

@@ -13,7 +13,7 @@ from sense_tagger.meanings.features import Meaning
 from sense_tagger.meanings.fitting import fit_anchors
 from sense_tagger.meanings.general import general_model, unit
 from sense_tagger.model.features import encode
-from sense_tagger.model.grammar import ruled_out
+from sense_tagger.model.grammar import not_ruled_out
 from sense_tagger.model.tagger import Outputs, Tagger, allowed_outputs
 from sense_tagger.words import Sense, Word
 
@@ -125,7 +125,7 @@ class Start:
         )
 
     def with_lines(self, lines: Sequence[Line]) -> "Start":
-        lines = [x for x, out in zip(lines, ruled_out(self.word, lines), strict=True) if not out]
+        lines = not_ruled_out(self.word, lines)
         return replace(self, unlabelled=encode(general_model().settings, lines)) if lines else self
 
     def fitted(self, examples: Examples) -> Tagger:

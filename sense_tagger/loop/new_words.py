@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import compress
 
 from sense_tagger.arguments import as_list
 from sense_tagger.errors import SenseTaggerError
@@ -47,10 +46,10 @@ def with_proposed_senses(word: Word, dataset: Dataset | None) -> tuple[Word, lis
     # Imported here so that pointing to an open round loads no machine learning.
     from sense_tagger.meanings.dictionary import Dictionary
     from sense_tagger.meanings.proposals import propose
-    from sense_tagger.model.grammar import ruled_out
+    from sense_tagger.model.grammar import not_ruled_out
 
     lines = steady_sample(dataset.lines(), _LINES_TO_JUDGE_BY) if dataset else []
-    lines = list(compress(lines, ~ruled_out(word, lines)))
+    lines = not_ruled_out(word, lines)
     dictionary = Dictionary.of(word, lines)
     if not dictionary or len(dictionary.entries) < 2:
         has = "only one sense" if dictionary else "no sense"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -65,6 +66,10 @@ def ruled_out(word: Word, lines: Iterable[Line], cached: bool = True) -> np.ndar
         return np.zeros(len(lines), bool)
     tags = (fields.get("pos") for fields in describe(word, lines, cached=cached))
     return np.array([tag not in (None, *word.pos) for tag in tags], bool)
+
+
+def not_ruled_out(word: Word, lines: Sequence[Line]) -> list[Line]:
+    return list(compress(lines, ~ruled_out(word, lines)))
 
 
 def overtaken(word: Word, labels: Iterable[Label]) -> dict[Label, frozenset[str]]:

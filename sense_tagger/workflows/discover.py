@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,7 @@ from sense_tagger.meanings.dictionary import Dictionary
 from sense_tagger.meanings.naming import NearestSense, nearest_senses
 from sense_tagger.model.bags import BagSettings, bag_of
 from sense_tagger.model.device import using_device
-from sense_tagger.model.grammar import ruled_out
+from sense_tagger.model.grammar import not_ruled_out
 from sense_tagger.progress import log
 from sense_tagger.tables.table import check_suffix
 from sense_tagger.words import Sense, Word
@@ -78,7 +78,7 @@ def _lines_to_cluster(dataset: Dataset) -> list[Line]:
     lines = steady_sample(dataset.lines(), MOST_LINES)
     if (total := dataset.size) > len(lines):
         log.info("Clustering a random %s of the %s lines.", f"{len(lines):,}", f"{total:,}")
-    return list(compress(lines, ~ruled_out(dataset.word, lines)))
+    return not_ruled_out(dataset.word, lines)
 
 
 def _test_labels(
